@@ -1,0 +1,41 @@
+//! Cuts the caller's one buffer into the pieces that a computation needs.
+
+use zerocopy::{FromBytes, IntoBytes, KnownLayout};
+
+use crate::kernel::LANES;
+use crate::ratings::CapacityError;
+
+pub(crate) struct Arena<'a>(&'a mut [f32]);
+
+/// How long a buffer must be to hold pieces of these lengths, in 4-byte words.
+pub(crate) const fn words_for(mut pieces: &[usize]) -> usize {
+    let mut total = LANES;
+    while let [piece, rest @ ..] = pieces {
+        total = total.saturating_add(piece.div_ceil(LANES).saturating_mul(LANES));
+        pieces = rest;
+    }
+    total
+}
+
+impl<'a> Arena<'a> {
+    pub(crate) fn new(memory: &'a mut [f32]) -> Self {
+        Self(memory)
+    }
+
+    /// `len` zeroed values. They start on a vector boundary, so that no load spans two cache lines.
+    pub(crate) fn take<T>(&mut self, len: usize) -> Result<&'a mut [T], CapacityError>
+    where
+        T: FromBytes + IntoBytes + KnownLayout,
+    {
+        let gap = (self.0.as_ptr().addr() / size_of::<f32>()).wrapping_neg() % LANES;
+        let words = len.saturating_mul(size_of::<T>() / size_of::<f32>());
+        self.0.split_off_mut(..gap).ok_or(CapacityError)?;
+        let piece = self.0.split_off_mut(..words).ok_or(CapacityError)?;
+        piece.fill(0.0);
+        <[T]>::mut_from_bytes(piece.as_mut_bytes()).map_err(|_| CapacityError)
+    }
+
+    pub(crate) fn into_rest(self) -> &'a mut [f32] {
+        self.0
+    }
+}

@@ -1,0 +1,133 @@
+use crate::kernel::{Simd, rows::dot, vectorized};
+use crate::rank::{Scored, Top};
+use crate::ratings::Scale;
+use crate::{Errors, ItemId, Prediction, Rating, Source, UserId};
+
+/// What a model has learned of every person, or of every item.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Side<'a> {
+    /// One bias to each id.
+    pub biases: &'a [f32],
+    /// One row of factors to each id, end to end.
+    pub factors: &'a [f32],
+}
+
+/// What a model has learned of one person or one item.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Row<'a> {
+    /// How far above the offset their ratings lie.
+    pub bias: f32,
+    /// Their place in the latent space.
+    pub factors: &'a [f32],
+}
+
+impl<'a> Side<'a> {
+    /// The row of an id that the model has met.
+    #[inline(always)]
+    pub(crate) fn row(&self, index: usize, rank: usize) -> Option<Row<'a>> {
+        let bias = *self.biases.get(index)?;
+        let factors = self.factors.get(index.checked_mul(rank)?..)?.get(..rank)?;
+        is_met(bias, factors).then_some(Row { bias, factors })
+    }
+}
+
+#[inline(always)]
+pub(super) fn is_met(bias: f32, factors: &[f32]) -> bool {
+    bias != 0.0 || factors.iter().any(|&factor| factor != 0.0)
+}
+
+/// A trained model, borrowed from wherever it lives: RAM, flash or a file.
+///
+/// ```
+/// use picorec::{ItemId, UserId, factors::{Predictor, Side}};
+///
+/// let model = Predictor {
+///     rank: 3,
+///     users: Side { biases: &[0.0], factors: &[1.0, -3.0, 3.0] },
+///     items: Side { biases: &[0.0], factors: &[1.0, 3.0, 3.0] },
+///     ..Predictor::default()
+/// };
+/// assert_eq!(model.predict(UserId(0), ItemId(0)).score, 1.0);
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Predictor<'a> {
+    /// The scale of the training ratings.
+    pub scale: Scale,
+    /// Where a score starts: the mean rating, or 0 in the textbook form.
+    pub offset: f32,
+    /// Factors in a row; 0 for biases alone.
+    pub rank: usize,
+    /// The people.
+    pub users: Side<'a>,
+    /// The items.
+    pub items: Side<'a>,
+}
+
+impl<'a> Predictor<'a> {
+    /// A person's row, if the model has met them.
+    #[inline(always)]
+    pub fn user(&self, user: UserId) -> Option<Row<'a>> {
+        self.users.row(user.index(), self.rank)
+    }
+
+    /// An item's row, if the model has met it.
+    #[inline(always)]
+    pub fn item(&self, item: ItemId) -> Option<Row<'a>> {
+        self.items.row(item.index(), self.rank)
+    }
+
+    /// Predicts a rating. Ids that the model has not met fall back on the biases.
+    pub fn predict(&self, user: UserId, item: ItemId) -> Prediction {
+        vectorized!(simd => self.combine(simd, self.user(user), self.item(item)))
+    }
+
+    /// The errors of its predictions of some ratings.
+    pub fn errors(&self, ratings: &[Rating]) -> Errors {
+        let mut errors = Errors::default();
+        vectorized!(simd => for rating in ratings {
+            let prediction = self.combine(simd, self.user(rating.user), self.item(rating.item));
+            errors.add(prediction.rating, rating.value);
+        });
+        errors
+    }
+
+    /// Fills `places` with the best items for `user`, without those that `skip` names. Scores are
+    /// not kept on the scale. A stranger gets the items with the highest biases.
+    pub fn recommend<'p>(
+        &self,
+        user: UserId,
+        mut skip: impl FnMut(ItemId) -> bool,
+        places: &'p mut [Scored<ItemId>],
+    ) -> &'p [Scored<ItemId>] {
+        let mut top = Top::new(places);
+        let user = self.user(user);
+        vectorized!(simd => for index in 0..self.items.biases.len() {
+            let Some(item) = self.items.row(index, self.rank) else { continue };
+            let score = self.score(simd, user, Some(item)).0;
+            if top.admits(score) && !skip(ItemId::at(index)) {
+                top.offer(ItemId::at(index), score);
+            }
+        });
+        top.finish()
+    }
+
+    #[inline(always)]
+    fn combine<S: Simd>(&self, simd: S, user: Option<Row>, item: Option<Row>) -> Prediction {
+        let (score, source) = self.score(simd, user, item);
+        Prediction::new(score, source, &self.scale)
+    }
+
+    #[inline(always)]
+    fn score<S: Simd>(&self, simd: S, user: Option<Row>, item: Option<Row>) -> (f32, Source) {
+        let mean = self.scale.mean;
+        match (user, item) {
+            (Some(user), Some(item)) => (
+                self.offset + user.bias + item.bias + dot(simd, user.factors, item.factors),
+                if self.rank > 0 { Source::Model } else { Source::Biases },
+            ),
+            (Some(user), None) if user.bias != 0.0 => (mean + user.bias, Source::UserBias),
+            (None, Some(item)) if item.bias != 0.0 => (mean + item.bias, Source::ItemBias),
+            _ => (mean, Source::GlobalMean),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! The only code that knows about SIMD.
+//!
+//! Every kernel works on eight lanes whatever the CPU has, adds in a fixed order and never fuses a
+//! multiply with an add. That is what keeps the bits equal across targets.
+
+pub(crate) mod gram;
+pub(crate) mod panel;
+pub(crate) mod rows;
+
+pub(crate) use fearless_simd::Simd;
+use fearless_simd::{Level, f32x8, prelude::*};
+
+pub(crate) const LANES: usize = 8;
+pub(crate) type Lanes = [f32; LANES];
+
+/// Runs an expression with the best instructions available. Call it once per epoch or query.
+macro_rules! vectorized {
+    ($simd:ident => $body:expr) => {
+        fearless_simd::dispatch!($crate::kernel::level(), $simd => $body)
+    };
+}
+pub(crate) use vectorized;
+
+#[cfg(feature = "runtime-simd")]
+static SCALAR: core::sync::atomic::AtomicBool = core::sync::atomic::AtomicBool::new(false);
+
+/// Makes the whole process use the scalar code that a microcontroller runs. No result changes.
+#[cfg(feature = "runtime-simd")]
+pub fn use_scalar_code(scalar: bool) {
+    SCALAR.store(scalar, core::sync::atomic::Ordering::Relaxed);
+}
+
+#[inline]
+pub(crate) fn level() -> Level {
+    #[cfg(feature = "runtime-simd")]
+    if SCALAR.load(core::sync::atomic::Ordering::Relaxed) {
+        return Level::fallback();
+    }
+    Level::try_detect().unwrap_or(Level::baseline())
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, lanes: &Lanes) -> f32x8<S> {
+    f32x8::load_array_ref(simd, lanes)
+}
+
+#[inline(always)]
+fn zeros<S: Simd>(simd: S) -> f32x8<S> {
+    f32x8::splat(simd, 0.0)
+}
+
+/// Fewer than eight values, padded with zeros.
+#[inline(always)]
+fn load_tail<S: Simd>(simd: S, values: &[f32]) -> f32x8<S> {
+    load(simd, &core::array::from_fn(|lane| values.get(lane).copied().unwrap_or(0.0)))
+}

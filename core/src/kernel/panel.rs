@@ -1,0 +1,109 @@
+//! Kernels on a panel: eight vectors side by side, one to a lane.
+
+use fearless_simd::{f32x8, prelude::*};
+
+use super::{LANES, Lanes, load, zeros};
+use crate::ratings::Entry;
+
+/// `Σ weight(x) · lanes(x)` in two chains, so that one addition need not wait for the last.
+macro_rules! sum_in_pairs {
+    ($simd:ident, $left:expr, $right:expr, |$a:ident, $b:ident| $term:expr) => {{
+        let (mut even, mut odd) = (zeros($simd), zeros($simd));
+        let (left, left_tail) = $left.as_chunks::<2>();
+        let (right, right_tail) = $right.as_chunks::<2>();
+        for ([left_even, left_odd], [right_even, right_odd]) in left.iter().zip(right) {
+            let ($a, $b) = (left_even, right_even);
+            even += $term;
+            let ($a, $b) = (left_odd, right_odd);
+            odd += $term;
+        }
+        if let ([$a], [$b]) = (left_tail, right_tail) {
+            even += $term;
+        }
+        (even + odd).to_array()
+    }};
+}
+
+/// The dot product of `vector` with each lane.
+#[inline(always)]
+pub(crate) fn dots<S: Simd>(simd: S, vector: &[f32], panel: &[Lanes]) -> Lanes {
+    sum_in_pairs!(simd, vector, panel, |weight, row| load(simd, row) * *weight)
+}
+
+/// The dot product of one lane of `left` with each lane of `right`.
+#[inline(always)]
+pub(crate) fn lane_dots<S: Simd>(simd: S, left: &[Lanes], lane: usize, right: &[Lanes]) -> Lanes {
+    sum_in_pairs!(simd, left, right, |left, right| load(simd, right) * left[lane % LANES])
+}
+
+/// The dot product of a sparse vector with each lane.
+#[inline(always)]
+pub(crate) fn sparse_dots<S: Simd>(simd: S, vector: &[Entry], panel: &[Lanes]) -> Lanes {
+    sum_in_pairs!(simd, vector, vector, |entry, _same| match panel.get(entry.index as usize) {
+        Some(row) => load(simd, row) * entry.value,
+        None => zeros(simd),
+    })
+}
+
+/// Adds `amounts[lane] · vector` to each lane.
+#[inline(always)]
+pub(crate) fn add_vector<S: Simd>(simd: S, panel: &mut [Lanes], vector: &[f32], amounts: &Lanes) {
+    let amounts = load(simd, amounts);
+    for (row, &weight) in panel.iter_mut().zip(vector) {
+        (load(simd, row) + amounts * weight).store_array(row);
+    }
+}
+
+/// Adds `amounts[lane] · vector` to each lane, for a sparse vector.
+#[inline(always)]
+pub(crate) fn add_sparse<S: Simd>(simd: S, panel: &mut [Lanes], vector: &[Entry], amounts: &Lanes) {
+    let amounts = load(simd, amounts);
+    for entry in vector {
+        if let Some(row) = panel.get_mut(entry.index as usize) {
+            (load(simd, row) + amounts * entry.value).store_array(row);
+        }
+    }
+}
+
+/// Scales each lane by `scales`, then takes `amounts` of the old lane `source` from it.
+#[inline(always)]
+pub(crate) fn eliminate<S: Simd>(
+    simd: S,
+    panel: &mut [Lanes],
+    source: usize,
+    scales: &Lanes,
+    amounts: &Lanes,
+) {
+    let (scales, amounts) = (load(simd, scales), load(simd, amounts));
+    for row in panel {
+        (load(simd, row) * scales - amounts * row[source % LANES]).store_array(row);
+    }
+}
+
+/// Replaces the lanes by combinations: `mix[old][new]` of each old lane goes into each new one.
+#[inline(always)]
+pub(crate) fn combine<S: Simd>(simd: S, panel: &mut [Lanes], mix: &[Lanes; LANES]) {
+    for row in panel {
+        *row = dots(simd, row, mix);
+    }
+}
+
+/// `out = Σ factor · panel` over two panels and `out` itself, lane by lane. Returns each new
+/// lane's squared length.
+#[inline(always)]
+pub(crate) fn blend<S: Simd>(
+    simd: S,
+    (out, out_factor): (&mut [Lanes], &Lanes),
+    (first, first_factor): (&[Lanes], &Lanes),
+    (second, second_factor): (&[Lanes], &Lanes),
+) -> Lanes {
+    let mut squares: f32x8<S> = zeros(simd);
+    for ((out, first), second) in out.iter_mut().zip(first).zip(second) {
+        let value = load(simd, out) * load(simd, out_factor)
+            + load(simd, first) * load(simd, first_factor)
+            + load(simd, second) * load(simd, second_factor);
+        value.store_array(out);
+        squares += value * value;
+    }
+    squares.to_array()
+}

@@ -1,0 +1,45 @@
+//! Kernels on rows of factors.
+
+use fearless_simd::prelude::*;
+
+use super::{LANES, load, load_tail};
+
+/// The dot product of two rows of one length. Padding both with zeros changes nothing.
+#[inline(always)]
+pub(crate) fn dot<S: Simd>(simd: S, left: &[f32], right: &[f32]) -> f32 {
+    let (left, left_tail) = left.as_chunks::<LANES>();
+    let (right, right_tail) = right.as_chunks::<LANES>();
+    let mut chunks = left.iter().zip(right);
+    let Some((first_left, first_right)) = chunks.next() else {
+        return (load_tail(simd, left_tail) * load_tail(simd, right_tail)).reduce_sum();
+    };
+    let mut sum = load(simd, first_left) * load(simd, first_right);
+    for (left, right) in chunks {
+        sum += load(simd, left) * load(simd, right);
+    }
+    if !left_tail.is_empty() {
+        sum += load_tail(simd, left_tail) * load_tail(simd, right_tail);
+    }
+    sum.reduce_sum()
+}
+
+/// `p = keep·p + gain·q` and `q = keep·q + gain·p`, both from the old values.
+#[inline(always)]
+pub(crate) fn update<S: Simd, const K: usize>(
+    simd: S,
+    p: &mut [f32; K],
+    q: &mut [f32; K],
+    keep: f32,
+    gain: f32,
+) {
+    let (p, p_tail) = p.as_chunks_mut::<LANES>();
+    let (q, q_tail) = q.as_chunks_mut::<LANES>();
+    for (p, q) in p.iter_mut().zip(q) {
+        let (old_p, old_q) = (load(simd, p), load(simd, q));
+        (old_p * keep + old_q * gain).store_array(p);
+        (old_q * keep + old_p * gain).store_array(q);
+    }
+    for (p, q) in p_tail.iter_mut().zip(q_tail) {
+        (*p, *q) = (*p * keep + *q * gain, *q * keep + *p * gain);
+    }
+}

@@ -1,0 +1,111 @@
+//! One person against everyone, through the lists of who rated each item.
+
+use super::{Overlap, Similarity, Tally, Voter};
+use crate::ratings::{CapacityError, Entry, Sparse};
+use crate::{ItemId, UserId};
+
+/// Working memory for one person in a [`Neighbourhood`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Slot {
+    overlap: Overlap,
+    centre: f32,
+    similarity: f32,
+}
+
+impl Slot {
+    /// An unused slot, all zero.
+    pub const EMPTY: Self = Self { overlap: Overlap::EMPTY, centre: 0.0, similarity: 0.0 };
+}
+
+/// One person's similarity to everyone. Memory grows with the people, not with their pairs.
+///
+/// Swap the two matrices to compare items in place of people.
+#[derive(Debug)]
+pub struct Neighbourhood<'a> {
+    similarity: Similarity,
+    by_user: Sparse<'a>,
+    by_item: Sparse<'a>,
+    slots: &'a mut [Slot],
+    focus: Option<UserId>,
+}
+
+impl<'a> Neighbourhood<'a> {
+    /// Needs a slot for each row of `by_user`.
+    pub fn new(
+        similarity: Similarity,
+        by_user: Sparse<'a>,
+        by_item: Sparse<'a>,
+        slots: &'a mut [Slot],
+    ) -> Result<Self, CapacityError> {
+        let slots = slots.get_mut(..by_user.row_count()).ok_or(CapacityError)?;
+        for (user, slot) in slots.iter_mut().enumerate() {
+            let centre = similarity.centre(by_user.row(user).iter().map(|entry| entry.value));
+            *slot = Slot { centre, ..Slot::EMPTY };
+        }
+        Ok(Self { similarity, by_user, by_item, slots, focus: None })
+    }
+
+    /// Compares `user` with everyone. Asking again for the same person costs nothing.
+    pub fn focus(&mut self, user: UserId) {
+        match self.focus.replace(user) {
+            Some(previous) if previous == user => return,
+            Some(previous) => self.for_each_reached(previous, |slot| {
+                (slot.overlap, slot.similarity) = (Overlap::EMPTY, 0.0);
+            }),
+            None => {}
+        }
+        let centre = self.centre();
+        for own in self.by_user.row(user.index()) {
+            let own_value = own.value - centre;
+            for other in self.by_item.row(own.index as usize) {
+                if let Some(slot) = self.slots.get_mut(other.index as usize) {
+                    slot.overlap.add(own_value, other.value - slot.centre);
+                }
+            }
+        }
+        let similarity = self.similarity;
+        self.for_each_reached(user, |slot| slot.similarity = similarity.measure(&slot.overlap));
+        if let Some(own) = self.slots.get_mut(user.index()) {
+            own.similarity = 0.0;
+        }
+    }
+
+    /// Everyone else whose similarity to the person in focus is not 0, with that similarity.
+    pub fn neighbours(&self) -> impl Iterator<Item = (UserId, f32)> {
+        let everyone = self.slots.iter().map(|slot| slot.similarity).enumerate();
+        everyone.filter(|&(_, value)| value != 0.0).map(|(user, value)| (UserId::at(user), value))
+    }
+
+    /// Everyone but the person in focus who rated `item`.
+    pub fn voters(&self, item: ItemId) -> impl Iterator<Item = Voter> {
+        self.by_item.row(item.index()).iter().filter_map(|&Entry { index, value: rating }| {
+            let user = UserId::at(index as usize);
+            let &Slot { similarity, centre, .. } = self.slots.get(index as usize)?;
+            (Some(user) != self.focus).then_some(Voter { user, similarity, rating, centre })
+        })
+    }
+
+    /// The vote of [`Self::voters`].
+    pub fn tally(&self, item: ItemId) -> Tally {
+        Tally::of(self.centre(), self.voters(item))
+    }
+
+    fn centre(&self) -> f32 {
+        self.focus.and_then(|user| self.slots.get(user.index())).map_or(0.0, |slot| slot.centre)
+    }
+
+    /// Visits, at least once, the slot of everyone who shares an item with `user`.
+    fn for_each_reached(&mut self, user: UserId, mut visit: impl FnMut(&mut Slot)) {
+        let by_item = self.by_item;
+        let lists =
+            self.by_user.row(user.index()).iter().map(|own| by_item.row(own.index as usize));
+        if lists.clone().map(<[Entry]>::len).fold(0, usize::saturating_add) >= self.slots.len() {
+            return self.slots.iter_mut().for_each(visit);
+        }
+        for other in lists.flatten() {
+            if let Some(slot) = self.slots.get_mut(other.index as usize) {
+                visit(slot);
+            }
+        }
+    }
+}

@@ -1,0 +1,315 @@
+//! The leading eigenvectors of a covariance of trace 1 that is known only by its products.
+//!
+//! Eight vectors are iterated at once, one to a SIMD lane. A round makes them orthonormal, turns
+//! them into the best estimates that their span holds, sets aside those that have settled, and runs
+//! power iteration with Chebyshev acceleration on the rest.
+
+use core::array::from_fn;
+use core::mem::swap;
+
+use rand_xorshift::XorShiftRng;
+
+use super::analysis::scaled;
+use super::jacobi::{self, Matrix};
+use crate::arena::{Arena, words_for};
+use crate::kernel::{LANES, Lanes, panel, vectorized};
+use crate::random;
+use crate::ratings::{CapacityError, clamp};
+
+/// Writes the covariance times its first argument to its second.
+pub(super) type Operator<'a> = &'a mut dyn FnMut(&[Lanes], &mut [Lanes]);
+
+/// A vector has settled when its residual is this share of its eigenvalue.
+const TOLERANCE: f32 = 2e-5;
+/// A residual below this that has stopped falling is rounding error.
+const ROUNDING: f32 = 4e-6;
+const STALLED_ROUNDS: u32 = 3;
+/// Eigenvalues below this count as zero.
+const TINY: f32 = 1e-24;
+const MAX_DEGREE: u32 = 24;
+/// Past this squared growth of the leading lane, its rounding errors would swamp the others.
+const MAX_GROWTH: f32 = 1e7;
+
+pub(super) struct Solver<'a> {
+    eigenvalues: &'a mut [f32],
+    axes: &'a mut [f32],
+    found: usize,
+    basis: &'a mut [Lanes],
+    /// The covariance times `basis`.
+    image: &'a mut [Lanes],
+    spare: &'a mut [Lanes],
+    rng: XorShiftRng,
+    max_products: u32,
+    pub(super) converged: bool,
+}
+
+/// How the search for the next component is going.
+struct Progress {
+    products: u32,
+    best_residual: f32,
+    stalled_rounds: u32,
+}
+
+impl Progress {
+    const START: Self = Self { products: 0, best_residual: f32::INFINITY, stalled_rounds: 0 };
+
+    fn has_stalled(&mut self, residual: f32) -> bool {
+        if residual < 0.5 * self.best_residual {
+            (self.best_residual, self.stalled_rounds) = (residual, 0);
+        } else {
+            self.stalled_rounds += 1;
+        }
+        self.stalled_rounds >= STALLED_ROUNDS && residual <= ROUNDING
+    }
+}
+
+impl<'a> Solver<'a> {
+    pub(super) const fn memory(columns: usize, components: usize) -> usize {
+        words_for(&[
+            components,
+            components.saturating_mul(columns),
+            columns.saturating_mul(3 * LANES),
+        ])
+    }
+
+    pub(super) fn new(
+        columns: usize,
+        components: usize,
+        max_products: u32,
+        arena: &mut Arena<'a>,
+    ) -> Result<Self, CapacityError> {
+        Ok(Self {
+            eigenvalues: arena.take(components)?,
+            axes: arena.take(components.saturating_mul(columns))?,
+            found: 0,
+            basis: arena.take(columns)?,
+            image: arena.take(columns)?,
+            spare: arena.take(columns)?,
+            rng: random::seeded(0),
+            max_products,
+            converged: true,
+        })
+    }
+
+    pub(super) fn run(&mut self, operator: Operator) {
+        let mut progress = Progress::START;
+        self.restart_lanes(|_| true);
+        while self.found < self.eigenvalues.len() {
+            self.orthonormalize();
+            operator(self.basis, self.image);
+            deflate(self.image, self.axes, self.found);
+            progress.products = progress.products.saturating_add(1);
+            let (values, residuals) = self.estimate();
+
+            let mut settled = 0;
+            for (&value, &residual) in values.iter().zip(&residuals).take(self.active()) {
+                let precise = residual <= TOLERANCE * value;
+                if self.found == self.eigenvalues.len() {
+                    return;
+                }
+                if !precise && !progress.has_stalled(residual) {
+                    if progress.products < self.max_products {
+                        break;
+                    }
+                    self.converged = false;
+                }
+                self.set_aside(settled, value, precise);
+                (settled, progress) = (settled + 1, Progress::START);
+            }
+            if self.found == self.eigenvalues.len() {
+                return;
+            }
+            if let (Some(value), Some(residual)) = (values.get(settled), residuals.get(settled)) {
+                let budget = self.max_products.saturating_sub(progress.products);
+                let leading = value.abs() + residual;
+                progress.products +=
+                    self.accelerate(operator, leading, values[LANES - 1], settled, budget);
+            }
+            self.restart_lanes(|lane| lane < settled);
+            self.shift_lanes(settled);
+        }
+    }
+
+    /// Lanes in use: no more than the directions that are left.
+    fn active(&self) -> usize {
+        self.basis.len().saturating_sub(self.found).min(LANES)
+    }
+
+    fn restart_lanes(&mut self, chosen: impl Fn(usize) -> bool) {
+        for lane in (0..LANES).filter(|&lane| chosen(lane)) {
+            for row in &mut *self.basis {
+                row[lane] = random::signed_unit(&mut self.rng);
+            }
+        }
+    }
+
+    /// Moves the first `count` lanes to the back.
+    fn shift_lanes(&mut self, count: usize) {
+        for row in self.basis.iter_mut().filter(|_| count > 0) {
+            *row = from_fn(|lane| row[(lane + count) % LANES]);
+        }
+    }
+
+    /// Gram-Schmidt against the axes found and among the lanes, until a pass has little to remove.
+    fn orthonormalize(&mut self) {
+        let active = self.active();
+        for pass in 0..8 {
+            deflate(self.basis, self.axes, self.found);
+            let mut squares = [0.0; LANES];
+            vectorized!(simd => for lane in 0..LANES {
+                let dots = panel::lane_dots(simd, self.basis, lane, self.basis);
+                squares[lane] = dots[lane];
+                let inverse = if lane < active && dots[lane] > TINY { 1.0 / dots[lane] } else { 0.0 };
+                let mut scales = [1.0; LANES];
+                scales[lane] = libm::sqrtf(inverse);
+                let amounts = from_fn(|later| if later > lane { dots[later] * inverse } else { 0.0 });
+                panel::eliminate(simd, self.basis, lane, &scales, &amounts);
+            });
+            if pass > 0 {
+                if squares.iter().take(active).all(|&square| square > 0.25) {
+                    return;
+                }
+                self.restart_lanes(|lane| lane < active && squares[lane % LANES] < 1e-6);
+            }
+        }
+    }
+
+    /// Rayleigh-Ritz. Returns each lane's eigenvalue, in falling order, and its residual.
+    fn estimate(&mut self) -> (Lanes, Lanes) {
+        let (mut projected, mut rotation) = (Matrix::zeros(), Matrix::zeros());
+        vectorized!(simd => for lane in 0..LANES {
+            projected.data.0[lane] = panel::lane_dots(simd, self.basis, lane, self.image);
+        });
+        // This triangle holds the images of the later lanes, whose rounding errors are the smaller.
+        projected.fill_upper_triangle_with_lower_triangle();
+        let values: Lanes =
+            jacobi::diagonalize(&mut projected, self.active(), &mut rotation).into();
+        rotation.transpose_mut();
+
+        let units = values.map(|value| value.abs() + 1e-12 * values[0].abs() + TINY);
+        let squares = vectorized!(simd => {
+            panel::combine(simd, self.basis, &rotation.data.0);
+            panel::combine(simd, self.image, &rotation.data.0);
+            panel::blend(
+                simd,
+                (self.spare, &[0.0; LANES]),
+                (self.image, &units.map(|unit| 1.0 / unit)),
+                (self.basis, &from_fn(|lane| -values[lane] / units[lane])),
+            )
+        });
+        (values, from_fn(|lane| libm::sqrtf(clamp(squares[lane], 0.0, f32::MAX)) * units[lane]))
+    }
+
+    fn set_aside(&mut self, lane: usize, value: f32, precise: bool) {
+        // The image is one more power step for free. It clears the axis of directions with tiny
+        // eigenvalues, which would otherwise inherit a share of this large one.
+        let (source, unit) =
+            if precise && value > TINY { (&*self.image, value) } else { (&*self.basis, 1.0) };
+        let axis = self.axes.chunks_exact_mut(source.len().max(1)).nth(self.found);
+        if let (Some(axis), Some(eigenvalue)) = (axis, self.eigenvalues.get_mut(self.found)) {
+            axis.iter_mut().zip(source).for_each(|(entry, row)| *entry = row[lane % LANES] / unit);
+            *eigenvalue = value;
+        }
+        self.found += 1;
+    }
+
+    /// Multiplies the basis by a Chebyshev polynomial of the covariance that stays small for
+    /// eigenvalues up to about `smallest`. Returns the products spent.
+    fn accelerate(
+        &mut self,
+        operator: Operator,
+        leading: f32,
+        smallest: f32,
+        settled: usize,
+        budget: u32,
+    ) -> u32 {
+        // Kept below the leading value, or a cluster of equal eigenvalues would gain on nothing.
+        let half_cut = 0.5 * clamp(smallest, 1e-6 * leading, 0.995 * leading) + TINY;
+        let live: Lanes = from_fn(|lane| if lane < settled { 0.0 } else { 1.0 });
+        if settled > 0 {
+            deflate(self.basis, self.axes, self.found);
+            deflate(self.image, self.axes, self.found);
+        }
+        let mut products = 0;
+        let (mut previous, mut current) = (0.0, 1.0);
+        loop {
+            let squares = vectorized!(simd => panel::blend(
+                simd,
+                (self.spare, &scaled(live, previous)),
+                (self.image, &scaled(live, current / half_cut)),
+                (self.basis, &scaled(live, -current)),
+            ));
+            swap(&mut self.basis, &mut self.spare);
+            if products >= budget.min(MAX_DEGREE)
+                || !squares.iter().all(|&square| square < MAX_GROWTH)
+            {
+                return products;
+            }
+            operator(self.basis, self.image);
+            deflate(self.image, self.axes, self.found);
+            (products, previous, current) = (products + 1, -1.0, 2.0);
+        }
+    }
+
+    /// Whether rounding in a stored covariance could show in the smallest eigenvalue.
+    pub(super) fn is_ill_conditioned(&self) -> bool {
+        matches!(&*self.eigenvalues, [first, .., last] if *last < 0.01 * *first)
+    }
+
+    /// Measures each axis's eigenvalue again with a more exact operator. The error of an axis
+    /// enters only squared.
+    pub(super) fn remeasure(&mut self, operator: Operator) {
+        let columns = self.basis.len().max(1);
+        let mut axes = self.axes.chunks_exact(columns);
+        for eigenvalues in self.eigenvalues.chunks_mut(LANES) {
+            for (lane, axis) in (0..LANES).zip(&mut axes) {
+                self.basis.iter_mut().zip(axis).for_each(|(row, entry)| row[lane] = *entry);
+            }
+            operator(self.basis, self.image);
+            for (lane, eigenvalue) in (0..LANES).zip(eigenvalues) {
+                let pairs = self.basis.iter().zip(&*self.image);
+                *eigenvalue = pairs.map(|(axis, image)| axis[lane] * image[lane]).sum();
+            }
+        }
+    }
+
+    /// The eigenvalues in falling order, and their axes with a fixed sign.
+    pub(super) fn finish(self) -> (&'a mut [f32], &'a [f32]) {
+        let columns = self.basis.len().max(1);
+        for (value, axis) in self.eigenvalues.iter_mut().zip(self.axes.chunks_mut(columns)) {
+            *value = if *value > 0.0 { *value } else { 0.0 };
+            fix_sign(axis);
+        }
+        // Near-equal eigenvalues can be found out of order.
+        while !self.eigenvalues.is_sorted_by(|first, second| first >= second) {
+            let mut components = self.eigenvalues.iter_mut().zip(self.axes.chunks_mut(columns));
+            let Some(mut previous) = components.next() else { break };
+            for (value, axis) in components {
+                if *value > *previous.0 {
+                    swap(value, previous.0);
+                    axis.iter_mut().zip(previous.1).for_each(|(first, second)| swap(first, second));
+                }
+                previous = (value, axis);
+            }
+        }
+        (self.eigenvalues, self.axes)
+    }
+}
+
+/// Removes the first `found` axes from every lane.
+fn deflate(vectors: &mut [Lanes], axes: &[f32], found: usize) {
+    vectorized!(simd => for axis in axes.chunks_exact(vectors.len().max(1)).take(found) {
+        let amounts = scaled(panel::dots(simd, axis, vectors), -1.0);
+        panel::add_vector(simd, vectors, axis, &amounts);
+    });
+}
+
+/// Makes the first of the largest entries positive. Entries within 0.1% tie, so that rounding does
+/// not decide the sign of an axis like (0.707, −0.707).
+fn fix_sign(axis: &mut [f32]) {
+    let largest = axis.iter().fold(0.0, |most, entry| clamp(entry.abs(), most, f32::MAX));
+    let flip =
+        axis.iter().find(|entry| entry.abs() >= 0.999 * largest).is_some_and(|entry| *entry < 0.0);
+    // Adding zero turns -0 into 0.
+    axis.iter_mut().for_each(|entry| *entry = if flip { -*entry } else { *entry } + 0.0);
+}

@@ -1,0 +1,77 @@
+//! PCA of sparse ratings, which are never made dense.
+
+use super::analysis::{Analysis, scaled};
+use super::{Pca, PcaError, Request};
+use crate::arena::{Arena, words_for};
+use crate::kernel::{LANES, Lanes, panel, vectorized};
+use crate::ratings::Sparse;
+
+/// How long the memory for [`of_ratings`] must be.
+pub const fn ratings_memory(columns: usize, components: usize) -> usize {
+    words_for(&[Analysis::memory(columns, components), columns.saturating_mul(LANES)])
+}
+
+/// The principal components of the rows of `ratings`, with 0 wherever there is no rating.
+///
+/// [`Sparse::by_user`] makes people the samples and items the `columns`; [`Sparse::by_item`] does
+/// the reverse.
+pub fn of_ratings<'a>(
+    ratings: &Sparse<'_>,
+    columns: usize,
+    request: &Request,
+    memory: &'a mut [f32],
+) -> Result<Pca<'a>, PcaError> {
+    let mut arena = Arena::new(memory);
+    let mut analysis = Analysis::new(ratings.row_count(), columns, request, &mut arena)?;
+    let weighted = arena.take::<Lanes>(columns)?;
+    measure_columns(ratings, &mut analysis, weighted)?;
+    let factor = analysis.weigh_columns()?;
+
+    let (mean, weights) = (&*analysis.mean, &*analysis.weights);
+    analysis.solver.run(&mut |input, output| {
+        output.fill([0.0; LANES]);
+        vectorized!(simd => {
+            for ((out, row), &weight) in weighted.iter_mut().zip(input).zip(weights) {
+                *out = scaled(*row, weight);
+            }
+            // Centring a row would fill it, so the mean's part is taken from the products.
+            let mean_scores = panel::dots(simd, mean, weighted);
+            let mut total = [0.0; LANES];
+            for row in (0..ratings.row_count()).map(|row| ratings.row(row)) {
+                let raw = panel::sparse_dots(simd, row, weighted);
+                let scores = core::array::from_fn(|lane| (raw[lane] - mean_scores[lane]) * factor);
+                panel::add_sparse(simd, output, row, &scores);
+                total = core::array::from_fn(|lane| total[lane] - scores[lane]);
+            }
+            panel::add_vector(simd, output, mean, &total);
+            output.iter_mut().zip(weights).for_each(|(row, &weight)| *row = scaled(*row, weight));
+        });
+    });
+    Ok(analysis.finish())
+}
+
+/// Each column's mean and sum of squared deviations, taken about its first rating.
+fn measure_columns(
+    ratings: &Sparse<'_>,
+    analysis: &mut Analysis<'_>,
+    scratch: &mut [Lanes],
+) -> Result<(), PcaError> {
+    for entry in ratings.entries {
+        let column = scratch.get_mut(entry.index as usize).ok_or(PcaError::Shape)?;
+        let [count, sum, squares, first, ..] = column;
+        if *count == 0.0 {
+            *first = entry.value;
+        }
+        let gap = entry.value - *first;
+        (*count, *sum, *squares) = (*count + 1.0, *sum + gap, *squares + gap * gap);
+    }
+    let rows = ratings.row_count() as f32;
+    let columns = analysis.mean.iter_mut().zip(&mut *analysis.weights).zip(&*scratch);
+    for ((mean, deviations), &[count, sum, squares, first, ..]) in columns {
+        let shift = if count > 0.0 { sum / count } else { 0.0 };
+        let rated_mean = first + shift;
+        *mean = rated_mean * (count / rows);
+        *deviations = (squares - shift * sum) + *mean * rated_mean * (rows - count);
+    }
+    Ok(())
+}

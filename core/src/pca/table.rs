@@ -1,0 +1,153 @@
+//! PCA of a dense table.
+
+use super::analysis::{Analysis, scaled};
+use super::{Pca, PcaError, Request};
+use crate::arena::{Arena, words_for};
+use crate::kernel::gram::{self, BATCH, Strip, Tile};
+use crate::kernel::{LANES, Lanes, panel, vectorized};
+
+/// Batches summed before they join the total, so that no f32 sum has many terms.
+const BATCHES_IN_A_RUN: usize = 64;
+
+/// Whether the covariance matrix is worth forming. Otherwise each product passes over the table.
+const fn forms_covariance(rows: usize, columns: usize) -> bool {
+    columns <= 2048 && columns / 2 <= rows
+}
+
+const fn tile_count(columns: usize) -> usize {
+    let strips = columns.div_ceil(LANES);
+    strips * (strips + 1) / 2
+}
+
+/// How long the memory for [`of_table`] must be.
+pub const fn table_memory(rows: usize, columns: usize, components: usize) -> usize {
+    let shared = words_for(&[Analysis::memory(columns, components), columns]);
+    if !forms_covariance(rows, columns) {
+        return shared;
+    }
+    let padded = columns.div_ceil(LANES) * LANES;
+    shared
+        + words_for(&[
+            columns * columns,
+            padded * BATCH,
+            padded,
+            tile_count(columns) * LANES * LANES,
+        ])
+}
+
+/// The principal components of `values`: one sample after another, each of `columns` values.
+pub fn of_table<'a>(
+    values: &[f32],
+    columns: usize,
+    request: &Request,
+    memory: &'a mut [f32],
+) -> Result<Pca<'a>, PcaError> {
+    let rows = values.len().checked_div(columns).ok_or(PcaError::Shape)?;
+    if rows * columns != values.len() {
+        return Err(PcaError::Shape);
+    }
+    let mut arena = Arena::new(memory);
+    let mut analysis = Analysis::new(rows, columns, request, &mut arena)?;
+    let centred = arena.take::<f32>(columns)?;
+
+    let from_covariance = forms_covariance(rows, columns);
+    let factor = if from_covariance {
+        let matrix = arena.take(columns * columns)?;
+        estimate_mean(values, (rows / BATCH).max(1), analysis.mean);
+        sum_products(values, analysis.mean, matrix, &mut arena)?;
+        analysis.solve_matrix(matrix)?
+    } else {
+        estimate_mean(values, 1, analysis.mean);
+        for row in values.chunks_exact(columns) {
+            for ((squares, value), mean) in
+                analysis.weights.iter_mut().zip(row).zip(&*analysis.mean)
+            {
+                *squares += (value - mean) * (value - mean);
+            }
+        }
+        analysis.weigh_columns()?
+    };
+
+    let (mean, weights) = (&*analysis.mean, &*analysis.weights);
+    let mut through_table = |input: &[Lanes], output: &mut [Lanes]| {
+        output.fill([0.0; LANES]);
+        vectorized!(simd => for row in values.chunks_exact(columns.max(1)) {
+            for (((out, value), mean), weight) in centred.iter_mut().zip(row).zip(mean).zip(weights) {
+                *out = (value - mean) * weight;
+            }
+            let scores = scaled(panel::dots(simd, centred, input), factor);
+            panel::add_vector(simd, output, centred, &scores);
+        });
+    };
+    if !from_covariance {
+        analysis.solver.run(&mut through_table);
+    } else if analysis.solver.is_ill_conditioned() {
+        analysis.solver.remeasure(&mut through_table);
+    }
+    Ok(analysis.finish())
+}
+
+/// The mean of every `stride`th row, into zeros. It is exact for a constant column.
+fn estimate_mean(values: &[f32], stride: usize, mean: &mut [f32]) {
+    let mut count = 0.0;
+    for row in values.chunks_exact(mean.len().max(1)).step_by(stride.max(1)) {
+        for ((sum, value), first) in mean.iter_mut().zip(row).zip(values) {
+            *sum += value - first;
+        }
+        count += 1.0;
+    }
+    mean.iter_mut().zip(values).for_each(|(sum, first)| *sum = first + *sum / count);
+}
+
+/// Fills the lower triangle of `matrix` with sums of centred products, and corrects `mean`.
+///
+/// One pass about an estimate of the mean is as exact as two, unless the estimate is more than a
+/// deviation off. Then the pass is repeated.
+fn sum_products(
+    values: &[f32],
+    mean: &mut [f32],
+    matrix: &mut [f32],
+    arena: &mut Arena<'_>,
+) -> Result<(), PcaError> {
+    let columns = mean.len().max(1);
+    let strips = arena.take::<Strip>(columns.div_ceil(LANES))?;
+    let sums = arena.take::<Lanes>(columns.div_ceil(LANES))?;
+    let tiles = arena.take::<Tile>(tile_count(columns))?;
+    let rows = (values.len() / columns) as f32;
+    for _ in 0..2 {
+        matrix.fill(0.0);
+        sums.fill([0.0; LANES]);
+        for run in values.chunks(columns.saturating_mul(BATCH * BATCHES_IN_A_RUN).max(1)) {
+            vectorized!(simd => for batch in run.chunks(columns.saturating_mul(BATCH).max(1)) {
+                gram::centre(simd, batch, mean, strips, sums);
+                gram::accumulate(simd, strips, tiles);
+            });
+            empty_tiles(tiles, matrix, columns);
+        }
+        let sums = sums.as_flattened();
+        let mut near_enough = true;
+        for (column, ((row, sum), mean)) in
+            matrix.chunks_mut(columns).zip(sums).zip(&mut *mean).enumerate()
+        {
+            let shift = sum / rows;
+            row.iter_mut().zip(sums).for_each(|(product, other_sum)| *product -= shift * other_sum);
+            near_enough &= row.get(column).is_some_and(|&squares| squares >= shift * sum);
+            *mean += shift;
+        }
+        if near_enough {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn empty_tiles(tiles: &mut [Tile], matrix: &mut [f32], columns: usize) {
+    let mut tiles = tiles.iter_mut();
+    for (position, band) in matrix.chunks_mut(columns.saturating_mul(LANES).max(1)).enumerate() {
+        for (strip, tile) in (0..=position).zip(&mut tiles) {
+            for (row, sums) in band.chunks_mut(columns.max(1)).zip(core::mem::take(tile)) {
+                row.iter_mut().skip(strip * LANES).zip(sums).for_each(|(total, sum)| *total += sum);
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Top-N selection.
+
+use crate::heap;
+
+/// An id with the score that ranked it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Scored<Id> {
+    /// The person or item.
+    pub id: Id,
+    /// Higher is better.
+    pub score: f32,
+}
+
+/// Keeps the best of what it is offered: highest score first, then lowest id.
+///
+/// ```
+/// use picorec::rank::{Scored, Top};
+///
+/// let mut places = [Scored::default(); 2];
+/// let mut top = Top::new(&mut places);
+/// for (id, score) in [(0, 1.0), (1, 3.0), (2, 1.0)] {
+///     top.offer(id, score);
+/// }
+/// assert_eq!(top.finish(), [Scored { id: 1, score: 3.0 }, Scored { id: 0, score: 1.0 }]);
+/// ```
+#[derive(Debug)]
+pub struct Top<'a, Id> {
+    places: &'a mut [Scored<Id>],
+    len: usize,
+    lowest: f32,
+}
+
+fn before<Id: Ord>(first: &Scored<Id>, second: &Scored<Id>) -> bool {
+    first.score > second.score || (first.score == second.score && first.id < second.id)
+}
+
+impl<'a, Id: Copy + Ord> Top<'a, Id> {
+    /// An empty list that is at most as long as `places`.
+    pub fn new(places: &'a mut [Scored<Id>]) -> Self {
+        Self { places, len: 0, lowest: f32::NEG_INFINITY }
+    }
+
+    /// Whether a score could enter the list. Ask before any costly check of a candidate.
+    #[inline]
+    pub fn admits(&self, score: f32) -> bool {
+        score >= self.lowest
+    }
+
+    /// Offers a candidate. NaN never enters.
+    #[inline]
+    pub fn offer(&mut self, id: Id, score: f32) {
+        if self.admits(score) {
+            self.enter(Scored { id, score });
+        }
+    }
+
+    fn enter(&mut self, candidate: Scored<Id>) {
+        if let Some(free) = self.places.get_mut(self.len) {
+            *free = candidate;
+            self.len += 1;
+            if self.len < self.places.len() {
+                return;
+            }
+            heap::build(self.places, &before);
+        } else if let Some(worst) =
+            self.places.first_mut().filter(|worst| before(&candidate, worst))
+        {
+            *worst = candidate;
+            heap::sift_down(self.places, 0, &before);
+        }
+        self.lowest = self.places.first().map_or(f32::INFINITY, |worst| worst.score);
+    }
+
+    /// The list, best first. It is short when too few were offered.
+    pub fn finish(self) -> &'a [Scored<Id>] {
+        let list = self.places.get_mut(..self.len).unwrap_or_default();
+        heap::sort(list, &before);
+        list
+    }
+}
+
+/// Runs a selection that fills borrowed places, and returns its list by value.
+pub(crate) fn owned<Id: Copy + Default, const N: usize>(
+    select: impl FnOnce(&mut [Scored<Id>]) -> usize,
+) -> heapless::Vec<Scored<Id>, N> {
+    let mut list = heapless::Vec::from_array([Scored::default(); N]);
+    let len = select(&mut list);
+    list.truncate(len);
+    list
+}

@@ -1,0 +1,55 @@
+//! One module to each command.
+
+mod demo;
+mod eval;
+mod explain;
+mod inspect;
+mod pca;
+mod predict;
+mod recommend;
+mod similar;
+mod train;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+use crate::output::report::Format;
+use crate::threads::Threads;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// A tour of the methods, on a built-in table
+    Demo,
+    /// Train a model on a file of ratings
+    Train(train::Train),
+    /// Predict a rating for each user and item in a file
+    Predict(predict::Predict),
+    /// List the best items that a person has not rated
+    Recommend(recommend::Recommend),
+    /// List the people most like a person, or the items most like an item
+    Similar(similar::Similar),
+    /// Show one prediction term by term
+    Explain(explain::Explain),
+    /// Measure algorithms beside the baselines
+    Eval(eval::Eval),
+    /// Find the principal components of a table, or of ratings
+    Pca(pca::PcaCommand),
+    /// Show what a model holds, and the flash and RAM that it needs
+    Inspect(inspect::Inspect),
+}
+
+impl Command {
+    pub fn run(self, format: Format, threads: &Threads) -> Result<()> {
+        match self {
+            Self::Demo => demo::run(format),
+            Self::Train(command) => command.run(format, threads),
+            Self::Predict(command) => command.run(format),
+            Self::Recommend(command) => command.run(format),
+            Self::Similar(command) => command.run(format),
+            Self::Explain(command) => command.run(format),
+            Self::Eval(command) => command.run(format, threads),
+            Self::Pca(command) => command.run(format),
+            Self::Inspect(command) => command.run(format),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+use anyhow::{Context, Result, ensure};
+use clap::{ArgGroup, Args};
+use picorec::Model;
+use picorec::rank::Scored;
+
+use crate::model_file::ModelFile;
+use crate::output::report::{self, Cell, Format};
+use crate::output::terminal::quoted;
+use crate::serving::Serving;
+use crate::training::algorithm_name;
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("subject").required(true)))]
+pub struct Similar {
+    /// The person to compare others with
+    #[arg(long, value_name = "ID", group = "subject", allow_hyphen_values = true)]
+    user: Option<String>,
+    /// The item to compare others with
+    #[arg(long, value_name = "ID", group = "subject", allow_hyphen_values = true)]
+    item: Option<String>,
+    /// How many to list
+    #[arg(short, default_value_t = 10)]
+    n: usize,
+    #[command(flatten)]
+    model: ModelFile,
+}
+
+impl Similar {
+    pub fn run(self, format: Format) -> Result<()> {
+        self.model.open(|model| {
+            ensure!(
+                model.predictor.rank > 0 || model.algorithm.similarity().is_some(),
+                "a {} model cannot tell what is similar: train with --algo sgd, svd or cosine",
+                algorithm_name(model.algorithm)
+            );
+            match (&self.user, &self.item) {
+                (Some(name), _) => self.users(model, name, format),
+                (None, name) => self.items(model, name.as_deref().unwrap_or_default(), format),
+            }
+        })
+    }
+
+    fn users(&self, model: &Model, name: &str, format: Format) -> Result<()> {
+        let user = model
+            .user_named(name)
+            .with_context(|| format!("user {} is not in the model", quoted(name)))?;
+        let mut places = vec![Scored::default(); self.n.min(model.user_names.ends.len())];
+        let list = model.similar_users(user, &mut model.slots(), &mut places)?;
+        let rows = (1usize..).zip(list).map(|(rank, other)| -> [Cell; 3] {
+            [rank.into(), model.user_name(other.id).into(), other.score.into()]
+        });
+        Ok(report::print(format, &["rank", "user", "similarity"], rows)?)
+    }
+
+    fn items(&self, model: &Model, name: &str, format: Format) -> Result<()> {
+        let item = model
+            .item_named(name)
+            .with_context(|| format!("item {} is not in the model", quoted(name)))?;
+        let mut places = vec![Scored::default(); self.n.min(model.item_names.ends.len())];
+        let list = model.similar_items(item, &mut model.slots(), &mut places)?;
+        let rows = (1usize..).zip(list).map(|(rank, other)| -> [Cell; 4] {
+            [
+                rank.into(),
+                model.item_name(other.id).into(),
+                other.score.into(),
+                model.title(other.id).into(),
+            ]
+        });
+        Ok(report::print(format, &model.with_title(&["rank", "item", "similarity"]), rows)?)
+    }
+}

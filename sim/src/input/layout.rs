@@ -1,0 +1,149 @@
+//! Which cells of a table are users, items and values.
+
+use anyhow::{Result, bail, ensure};
+
+use super::dialect::{is_number, is_text};
+use super::header::first_column_is_unique;
+use super::roles::Role;
+use super::table::Table;
+use super::{Layout, RatingsOptions};
+
+pub enum Shape {
+    Long(Columns),
+    /// `turned` has items down and people across.
+    Grid {
+        turned: bool,
+    },
+    Matrix,
+}
+
+pub struct Columns {
+    pub user: usize,
+    pub item: usize,
+    /// Without one, each row is one event.
+    pub value: Option<usize>,
+    pub time: Option<usize>,
+    /// Whether the values are counts of events, not ratings.
+    pub counts: bool,
+}
+
+pub fn shape(table: &Table, options: &RatingsOptions) -> Result<Shape> {
+    let names = table.header.as_deref().unwrap_or_default();
+    let named = |role: Role| role.find(names).is_some();
+    let turned = Role::Item.find(names) == Some(0) && !named(Role::User);
+    let is_long = !options.columns.is_empty()
+        || named(Role::Rating)
+        || named(Role::Count)
+        || (named(Role::Item) && !turned);
+    match options.layout {
+        Some(Layout::Matrix) => Ok(Shape::Matrix),
+        Some(Layout::Grid) => Ok(Shape::Grid { turned }),
+        None if !is_long && is_grid(table)? => Ok(Shape::Grid { turned }),
+        None | Some(Layout::Long) => long_columns(table, options).map(Shape::Long),
+    }
+}
+
+fn is_grid(table: &Table) -> Result<bool> {
+    let cells = |column: usize| table.sample.iter().filter_map(move |row| row.get(column));
+    let values = 1..table.min_cells;
+    let could_be = table.min_cells > 2
+        && values
+            .clone()
+            .all(|column| table.is_numeric(column) || !cells(column).any(|cell| is_text(cell)));
+    if !could_be {
+        return Ok(false);
+    }
+    let has_blanks = |column: &usize| cells(*column).any(|cell| !is_number(cell) && !is_text(cell));
+    let blank_columns = values.filter(has_blanks).count();
+    let one_row_each = first_column_is_unique(&table.sample);
+    let wide = table.min_cells > 4;
+    // In the long form the second column holds items, which are not left blank.
+    let gappy = has_blanks(&1) || blank_columns > 1 || (wide && blank_columns > 0);
+    match (table.header.is_some(), one_row_each) {
+        (true, true) if gappy => Ok(true),
+        (false, true) if !gappy && !wide => Ok(false),
+        (_, false) if !wide => Ok(false),
+        _ => bail!(
+            "{} could be a list of ratings or a grid of them: add --layout long (a row to each \
+             rating), --layout grid (people down, items across) or --layout matrix (a grid with no \
+             names; add --missing 0 if 0 means unrated)",
+            table.name
+        ),
+    }
+}
+
+/// The user and item columns: as asked for, or by name, or else the first that are free.
+pub fn id_columns(table: &Table, wanted: &[String]) -> Result<[usize; 2]> {
+    if let [user, item, ..] = wanted {
+        let columns = [table.column(user)?, table.column(item)?];
+        ensure!(columns[0] != columns[1], "--columns names one column twice");
+        return Ok(columns);
+    }
+    ensure!(wanted.is_empty(), "--columns needs at least two: user,item");
+    ensure!(
+        table.min_cells >= 2,
+        "{} has one column, and needs one for users and one for items: is --separator needed?",
+        table.name
+    );
+    let names = table.header.as_deref().unwrap_or_default();
+    let mut free = free_columns(table).into_iter();
+    let guessable = table.header.is_none() || free.len() <= 3;
+    let mut find = |role: Role| role.find(names).or_else(|| free.next().filter(|_| guessable));
+    match (find(Role::User), find(Role::Item)) {
+        (Some(user), Some(item)) => Ok([user, item]),
+        _ => Err(unclear(table)),
+    }
+}
+
+/// The columns whose names say nothing. An unnamed first column is a row number.
+fn free_columns(table: &Table) -> Vec<usize> {
+    let names = table.header.as_deref().unwrap_or_default();
+    let roles = [Role::User, Role::Item, Role::Rating, Role::Count, Role::Time];
+    let taken = roles.map(|role| role.find(names));
+    let row_numbers = names.first().is_some_and(|name| {
+        name.is_empty() || (name.eq_ignore_ascii_case("id") && table.min_cells > 3)
+    });
+    (usize::from(row_numbers)..table.min_cells).filter(|&at| !taken.contains(&Some(at))).collect()
+}
+
+fn long_columns(table: &Table, options: &RatingsOptions) -> Result<Columns> {
+    ensure!(options.columns.len() <= 3, "--columns takes at most three: user,item,value");
+    let names = table.header.as_deref().unwrap_or_default();
+    let [user, item] = id_columns(table, &options.columns)?;
+    let mut free = free_columns(table);
+    free.retain(|column| ![user, item].contains(column));
+    let told_time = options.time.as_ref().map(|time| table.column(time)).transpose()?;
+    let unnamed_time =
+        free.iter().copied().find(|&at| table.header.is_none() && holds_times(table, at));
+    let time = told_time.or(Role::Time.find(names)).or(unnamed_time);
+    free.retain(|&column| Some(column) != time);
+
+    let named_value = Role::Rating.find(names).or(Role::Count.find(names));
+    let value = match (options.columns.as_slice(), named_value, free.as_slice()) {
+        ([_, _, value], ..) => Some(table.column(value)?),
+        ([_, _], ..) | (_, None, []) => None,
+        (_, Some(value), _) => Some(value),
+        (_, None, &[value, ..]) if table.header.is_none() => Some(value),
+        (_, None, &[value]) if table.is_numeric(value) => Some(value),
+        _ => return Err(unclear(table)),
+    };
+    let counts = value.is_none() || value == Role::Count.find(names);
+    Ok(Columns { user, item, value, time, counts })
+}
+
+/// Whether a column holds Unix times since 1973, or dates that start with a year.
+fn holds_times(table: &Table, column: usize) -> bool {
+    table.sample.iter().filter_map(|row| row.get(column)).all(|cell| {
+        cell.parse::<f64>().is_ok_and(|number| number >= 1e8)
+            || super::repeats::parse_date(cell).is_some()
+    })
+}
+
+fn unclear(table: &Table) -> anyhow::Error {
+    anyhow::anyhow!(
+        "{}: which columns hold the user, the item and the value? It has {}. Name them with \
+         --columns USER,ITEM,VALUE, or USER,ITEM for events",
+        table.name,
+        table.columns_in_words()
+    )
+}

@@ -1,0 +1,60 @@
+//! Output files, replaced whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+pub struct OutputFile<'a> {
+    path: &'a Path,
+    /// Where a symbolic link leads.
+    target: PathBuf,
+}
+
+impl<'a> OutputFile<'a> {
+    /// Refuses, before any long work, a path that cannot be written or that is one of the `inputs`.
+    pub fn check(path: &'a Path, inputs: &[Option<&Path>]) -> Result<Self> {
+        let name = path.display();
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let mut inputs = inputs.iter().flatten().filter_map(|input| fs::canonicalize(input).ok());
+        ensure!(
+            !inputs.any(|input| input == target),
+            "{name} is also an input: choose another name for the output"
+        );
+        ensure!(!target.is_dir(), "cannot write {name}: it is a folder");
+        ensure!(
+            target.parent().is_some_and(Path::is_dir),
+            "cannot write {name}: its folder does not exist"
+        );
+        Ok(Self { path, target })
+    }
+
+    pub fn replace(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        self.try_replace(write).with_context(|| format!("cannot write {}", self.path.display()))
+    }
+
+    fn try_replace(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        let fill = |file: &File| -> Result<()> {
+            let mut out = BufWriter::with_capacity(1 << 16, file);
+            write(&mut out)?;
+            Ok(out.flush()?)
+        };
+        let old = fs::metadata(&self.target).ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            // A device or a pipe is written to, never replaced.
+            return fill(&File::options().write(true).open(&self.target)?);
+        }
+        let folder = self.target.parent().context("it has no folder")?;
+        let new = tempfile::Builder::new()
+            .prefix(".picorec-")
+            .make_in(folder, |path| File::create_new(path))?;
+        if let Some(old) = old {
+            new.as_file().set_permissions(old.permissions())?;
+        }
+        fill(new.as_file())?;
+        new.as_file().sync_all()?;
+        new.persist(&self.target).map_err(|failure| failure.error)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,81 @@
+//! A model by its users' and items' own names.
+
+use anyhow::Result;
+use picorec::neighbours::Slot;
+use picorec::{Errors, ItemId, Model, Prediction, Rating, UserId};
+
+use crate::output::terminal;
+
+/// What commands need of a model beyond the core's own methods.
+pub trait Serving<'a> {
+    fn user_named(&self, name: &str) -> Option<UserId>;
+    fn item_named(&self, name: &str) -> Option<ItemId>;
+    fn user_name(&self, user: UserId) -> &'a str;
+    fn item_name(&self, item: ItemId) -> &'a str;
+    fn title(&self, item: ItemId) -> &'a str;
+    /// `columns`, and "title" if the model has titles.
+    fn with_title(&self, columns: &[&'static str]) -> Vec<&'static str>;
+    fn slots(&self) -> Vec<Slot>;
+    /// One prediction to each pair, in order.
+    fn predict_all(&self, pairs: &[(UserId, ItemId)]) -> Result<Vec<Prediction>>;
+    fn test_on(&self, test: &[Rating]) -> Result<Errors>;
+}
+
+impl<'a> Serving<'a> for Model<'a> {
+    fn user_named(&self, name: &str) -> Option<UserId> {
+        self.user_names.find(name.trim()).map(|index| UserId(index as u32))
+    }
+
+    fn item_named(&self, name: &str) -> Option<ItemId> {
+        self.item_names.find(name.trim()).map(|index| ItemId(index as u32))
+    }
+
+    fn user_name(&self, user: UserId) -> &'a str {
+        self.user_names.get(user.index()).unwrap_or_default()
+    }
+
+    fn item_name(&self, item: ItemId) -> &'a str {
+        self.item_names.get(item.index()).unwrap_or_default()
+    }
+
+    fn title(&self, item: ItemId) -> &'a str {
+        self.titles.get(item.index()).unwrap_or_default()
+    }
+
+    fn with_title(&self, columns: &[&'static str]) -> Vec<&'static str> {
+        columns.iter().copied().chain((!self.titles.ends.is_empty()).then_some("title")).collect()
+    }
+
+    fn slots(&self) -> Vec<Slot> {
+        vec![Slot::EMPTY; self.slots_needed()]
+    }
+
+    fn predict_all(&self, pairs: &[(UserId, ItemId)]) -> Result<Vec<Prediction>> {
+        let mut slots = self.slots();
+        let mut recommender = self.recommender(&mut slots)?;
+        let stranger = recommender.predict(UserId::UNKNOWN, ItemId::UNKNOWN);
+        let mut predictions = vec![stranger; pairs.len()];
+        let mut order: Vec<usize> = (0..pairs.len()).collect();
+        if self.algorithm.similarity().is_some() {
+            // Each person's neighbours are then found once.
+            order.sort_by_key(|&row| pairs[row].0);
+        }
+        let progress = terminal::progress("predicting", Some(pairs.len() as u64));
+        for rows in order.chunks(1024) {
+            for &row in rows {
+                predictions[row] = recommender.predict(pairs[row].0, pairs[row].1);
+            }
+            progress.inc(rows.len() as u64);
+        }
+        Ok(predictions)
+    }
+
+    fn test_on(&self, test: &[Rating]) -> Result<Errors> {
+        let mut errors = Errors::default();
+        let pairs: Vec<_> = test.iter().map(Rating::key).collect();
+        for (prediction, rating) in self.predict_all(&pairs)?.iter().zip(test) {
+            errors.add(prediction.rating, rating.value);
+        }
+        Ok(errors)
+    }
+}
