@@ -1,0 +1,128 @@
+//! picorec's side of `tests/peers/run`: times one job from memory, and prints JSON.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::Parser;
+use picorec::UserId;
+use picorec::pca::{self, Request};
+use picorec_sim::input::RatingsOptions;
+use picorec_sim::input::ratings::Dataset;
+use picorec_sim::serving::Serving;
+use picorec_sim::threads::Threads;
+use picorec_sim::training::{Algo, Settings, SparseBuffers, Training, store};
+use serde_json::{Value, json};
+use zerocopy::IntoBytes;
+
+const COMPONENTS: usize = 5;
+
+#[derive(Parser)]
+struct Job {
+    /// train, cosines, pca-ratings or pca-table
+    name: String,
+    /// Ratings as text, or a table as raw f32
+    data: PathBuf,
+    #[arg(long, default_value_t = 1)]
+    repeats: usize,
+    #[arg(long)]
+    test: Option<PathBuf>,
+    #[arg(long, default_value_t = 1)]
+    threads: usize,
+    #[arg(long, default_value_t = 1)]
+    columns: usize,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+fn main() -> Result<()> {
+    let job = Job::parse();
+    let (seconds, result) = match job.name.as_str() {
+        "train" => job.train(Algo::Sgd)?,
+        "cosines" => job.train(Algo::Cosine)?,
+        "pca-ratings" => job.pca_of_ratings()?,
+        _ => job.pca_of_table()?,
+    };
+    println!("{}", json!({ "seconds": seconds, "result": result }));
+    Ok(())
+}
+
+impl Job {
+    /// The best time of `work`, which leaves out that of `prepare`, and its last result.
+    fn time<T>(
+        &self,
+        prepare: impl Fn() -> T,
+        mut work: impl FnMut(T) -> Result<Value>,
+    ) -> Result<(f64, Value)> {
+        (0..self.repeats).try_fold((f64::INFINITY, Value::Null), |(best, _), _| {
+            let (input, start) = (prepare(), Instant::now());
+            let result = work(input)?;
+            Ok((best.min(start.elapsed().as_secs_f64()), result))
+        })
+    }
+
+    /// Trains and, with `--test`, predicts. The result is the test RMSE.
+    fn train(&self, algo: Algo) -> Result<(f64, Value)> {
+        let read = |path| Dataset::read(path, &RatingsOptions::default());
+        let data = read(&self.data)?;
+        let test = self.test.as_ref().map(|path| read(path)).transpose()?;
+        let test = test.map(|test| test.renumbered_for(&data)).unwrap_or_default();
+        let everyone = (0..data.users.count() as u32).map(UserId);
+        let unasked: Vec<_> =
+            everyone.filter(|&user| test.iter().all(|rating| rating.user != user)).collect();
+        let threads = Threads::new(Some(self.threads));
+        self.time(
+            || data.ratings.clone(),
+            |ratings| {
+                let training = Training {
+                    algo,
+                    settings: &self.settings,
+                    users: data.users.count(),
+                    items: data.items.count(),
+                    threads: &threads,
+                    observe: &mut |_, _| {},
+                };
+                training.run(ratings, |model| {
+                    // Predicting compares only the people asked about, and the job is all of them.
+                    let mut slots = model.slots();
+                    let mut recommender = model.recommender(&mut slots)?;
+                    for &user in &unasked {
+                        std::hint::black_box(recommender.neighbourhood(user));
+                    }
+                    Ok(model.test_on(&test)?.rmse().into())
+                })
+            },
+        )
+    }
+
+    fn pca_of_ratings(&self) -> Result<(f64, Value)> {
+        let data = Dataset::read(&self.data, &RatingsOptions::default())?;
+        let (items, mut buffers) = (data.items.count(), SparseBuffers::default());
+        let by_user = buffers.by_user(&store(&data.ratings)?, data.users.count())?;
+        self.time(
+            || (),
+            |()| {
+                let mut memory = vec![0.0; pca::ratings_memory(items, COMPONENTS)];
+                Ok(pca::of_ratings(&by_user, items, &Request::top(COMPONENTS), &mut memory)?
+                    .eigenvalues()
+                    .into())
+            },
+        )
+    }
+
+    fn pca_of_table(&self) -> Result<(f64, Value)> {
+        let bytes = std::fs::read(&self.data)?;
+        let mut values = vec![0f32; bytes.len() / 4];
+        values.as_mut_bytes().copy_from_slice(&bytes);
+        let (rows, columns) = (values.len() / self.columns, self.columns);
+        self.time(
+            || (),
+            |()| {
+                let mut memory = vec![0.0; pca::table_memory(rows, columns, COMPONENTS)];
+                Ok(pca::of_table(&values, columns, &Request::top(COMPONENTS), &mut memory)?
+                    .eigenvalues()
+                    .into())
+            },
+        )
+    }
+}
