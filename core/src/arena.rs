@@ -2,16 +2,16 @@
 
 use zerocopy::{FromBytes, IntoBytes, KnownLayout};
 
-use crate::kernel::LANES;
+use crate::kernel::LINE;
 use crate::ratings::CapacityError;
 
 pub(crate) struct Arena<'a>(&'a mut [f32]);
 
 /// How long a buffer must be to hold pieces of these lengths, in 4-byte words.
 pub(crate) const fn words_for(mut pieces: &[usize]) -> usize {
-    let mut total = LANES;
+    let mut total = LINE;
     while let [piece, rest @ ..] = pieces {
-        total = total.saturating_add(piece.div_ceil(LANES).saturating_mul(LANES));
+        total = total.saturating_add(piece.div_ceil(LINE).saturating_mul(LINE));
         pieces = rest;
     }
     total
@@ -22,12 +22,12 @@ impl<'a> Arena<'a> {
         Self(memory)
     }
 
-    /// `len` zeroed values. They start on a vector boundary, so that no load spans two cache lines.
+    /// `len` zeroed values. They start on a cache line, so that no vector spans two.
     pub(crate) fn take<T>(&mut self, len: usize) -> Result<&'a mut [T], CapacityError>
     where
         T: FromBytes + IntoBytes + KnownLayout,
     {
-        let gap = (self.0.as_ptr().addr() / size_of::<f32>()).wrapping_neg() % LANES;
+        let gap = (self.0.as_ptr().addr() / size_of::<f32>()).wrapping_neg() % LINE;
         let words = len.saturating_mul(size_of::<T>() / size_of::<f32>());
         self.0.split_off_mut(..gap).ok_or(CapacityError)?;
         let piece = self.0.split_off_mut(..words).ok_or(CapacityError)?;

@@ -46,6 +46,9 @@ pub const EPOCHS: usize = 200;
 /// The share of ratings held out.
 pub const HOLDOUT: f32 = 0.2;
 
+/// On a table this small the start matters: some seeds stall in a local minimum.
+const SEED: u64 = 1;
+
 /// The errors after one epoch.
 #[derive(Clone, Copy, Debug)]
 pub struct CurvePoint {
@@ -144,7 +147,7 @@ impl Tour {
         self.model.fit_with(
             &mut self.ratings.unordered(),
             &sgd,
-            &mut crate::seeded(0),
+            &mut crate::seeded(SEED),
             &crate::OneThread,
             &mut |epoch, _| {
                 if let (Some(point), Some(test_rmse)) = (points.next(), epoch.holdout_rmse) {

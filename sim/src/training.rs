@@ -44,10 +44,10 @@ pub struct Settings {
     /// Run exactly N epochs [default: stop before overfitting]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub epochs: Option<u32>,
-    /// The learning rate, η [default: 0.04 and falling; 0.02 with --no-bias]
+    /// The learning rate, η [default: 0.1 and falling; 0.02 with --no-bias]
     #[arg(long, allow_negative_numbers = true, value_parser = within(|rate| rate > 0.0, "above 0"))]
     pub lr: Option<f32>,
-    /// The regularization, λ [default: 0.1 and falling; 0.08 with --no-bias]
+    /// The regularization, λ [default: 0.08, and falling unless --no-bias]
     #[arg(long, allow_negative_numbers = true, value_parser = within(|weight| weight >= 0.0, "0 or more"))]
     pub reg: Option<f32>,
     /// The textbook form of sgd: no mean, no biases, constant η and λ

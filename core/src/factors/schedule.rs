@@ -13,8 +13,8 @@ use crate::{Rating, Workers, draw};
 const BLOCKS: usize = 8;
 /// With fewer ratings, waking a thread costs more than a cell's work.
 const GRID_FROM: usize = 1 << 19;
-const GROUPS: usize = 64;
-const MIN_GROUP_BITS: u32 = 7;
+const GROUPS: usize = 256;
+const MIN_GROUP_BITS: u32 = 6;
 const BINS: usize = 256;
 
 pub(super) struct Schedule<'a> {
@@ -132,13 +132,21 @@ fn shift_to_fit(largest: usize, limit: usize) -> u32 {
 }
 
 /// Groups a cell's ratings by runs of users, and shuffles each group.
-#[inline(never)]
 fn mix<'a>(cell: &'a mut [Rating], rng: &mut impl Rng) -> &'a [Rating] {
+    // Apart, so that a small model on a chip does not pay its stack.
+    #[inline(never)]
+    fn in_groups(cell: &mut [Rating], first: usize, shift: u32, rng: &mut impl Rng) {
+        for group in partition::<GROUPS>(cell, |rating| (rating.user.index() - first) >> shift) {
+            draw(group, group.len(), rng);
+        }
+    }
     let users = || cell.iter().map(|rating| rating.user.index());
     let (first, last) = (users().min().unwrap_or(0), users().max().unwrap_or(0));
     let shift = shift_to_fit(last - first, GROUPS).max(MIN_GROUP_BITS);
-    for group in partition::<GROUPS>(cell, |rating| (rating.user.index() - first) >> shift) {
-        draw(group, group.len(), rng);
+    if (last - first) >> shift == 0 {
+        draw(cell, cell.len(), rng);
+    } else {
+        in_groups(cell, first, shift, rng);
     }
     cell
 }

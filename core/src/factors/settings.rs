@@ -68,8 +68,8 @@ impl Sgd {
         // A small start and a falling λ bring in the strong patterns first and the noise last, so
         // the epoch at which to stop is the only thing left to choose.
         let age = epochs_done as f32;
-        let rate = self.learning_rate.unwrap_or(0.04) / (1.0 + 0.05 * age);
-        let regularization = self.regularization.unwrap_or(0.1) / (1.0 + 0.02 * age);
+        let rate = self.learning_rate.unwrap_or(0.1) / (1.0 + 0.3 * age);
+        let regularization = self.regularization.unwrap_or(0.08) / (1.0 + 0.02 * age);
         let bias_rate = 0.1 * rate;
         let unit = if scale.deviation > 0.0 { scale.deviation } else { 1.0 };
         Pace {

@@ -5,7 +5,7 @@ use rand_core::Rng;
 use super::predictor::is_met;
 use super::{Factors, FactorsError, Pace, Sgd, Table};
 use crate::kernel::rows::{dot, update};
-use crate::kernel::{Simd, vectorized};
+use crate::kernel::{Simd, prefetch, vectorized};
 use crate::ratings::{Scale, clamp};
 use crate::{Rating, random};
 
@@ -57,21 +57,32 @@ impl<'a, const K: usize> Block<'a, K> {
     }
 }
 
-/// One update. Returns the error before it.
-#[inline(always)]
-fn descend<S: Simd, const K: usize>(
-    simd: S,
-    (p, user_bias): (&mut [f32; K], &mut f32),
-    (q, item_bias): (&mut [f32; K], &mut f32),
-    target: f32,
-    pace: &Pace,
-) -> f32 {
-    let error = (target - *user_bias - *item_bias) - dot(simd, p, q);
-    let step = clamp(error, -pace.max_error, pace.max_error);
-    *user_bias = *user_bias * pace.bias_keep + step * pace.bias_gain;
-    *item_bias = *item_bias * pace.bias_keep + step * pace.bias_gain;
-    update(simd, p, q, pace.keep, step * pace.gain);
-    error
+/// The rows and biases that one rating touches.
+struct Pair<'a, const K: usize> {
+    user: (&'a mut [f32; K], &'a mut f32),
+    item: (&'a mut [f32; K], &'a mut f32),
+}
+
+impl<'a, const K: usize> Pair<'a, K> {
+    #[inline(always)]
+    fn of(users: &'a mut Block<K>, items: &'a mut Block<K>, rating: &Rating) -> Option<Self> {
+        Some(Self { user: users.get(rating.user.index())?, item: items.get(rating.item.index())? })
+    }
+
+    /// `target` is the rating less the model's offset.
+    #[inline(always)]
+    fn error<S: Simd>(&self, simd: S, target: f32) -> f32 {
+        (target - *self.user.1 - *self.item.1) - dot(simd, self.user.0, self.item.0)
+    }
+
+    #[inline(always)]
+    fn descend<S: Simd>(&mut self, simd: S, error: f32, pace: &Pace) {
+        let step = clamp(error, -pace.max_error, pace.max_error);
+        for bias in [&mut *self.user.1, &mut *self.item.1] {
+            *bias = *bias * pace.bias_keep + step * pace.bias_gain;
+        }
+        update(simd, self.user.0, self.item.0, pace.keep, step * pace.gain);
+    }
 }
 
 /// Updates on each rating in turn. Returns the sum of the squared errors.
@@ -82,23 +93,52 @@ pub(super) fn sweep<const K: usize>(
     offset: f32,
     pace: &Pace,
 ) -> f32 {
-    vectorized!(simd => {
-        let (mut users, mut items, pace, offset) = (users.trimmed(), items.trimmed(), *pace, offset);
-        let mut total = 0.0;
-        // Partial sums keep an f32 total exact enough over millions of ratings.
-        for run in ratings.chunks(4096) {
-            let mut squares = 0.0;
-            for rating in run {
-                let rows = (users.get(rating.user.index()), items.get(rating.item.index()));
-                if let (Some(user), Some(item)) = rows {
-                    let error = descend(simd, user, item, rating.value - offset, &pace);
-                    squares += error * error;
-                }
+    // Partial sums keep an f32 total exact enough over millions of ratings.
+    let runs = ratings.chunks(4096);
+    runs.map(|run| vectorized!(simd => sweep_run(simd, users.trimmed(), items.trimmed(), run, offset, *pace))).sum()
+}
+
+/// An error takes long to come out of its dot product. So the next rating's is started before this
+/// one's update, and is worked out again in the rare case that the update changed one of its rows.
+#[inline(always)]
+fn sweep_run<S: Simd, const K: usize>(
+    simd: S,
+    mut users: Block<'_, K>,
+    mut items: Block<'_, K>,
+    ratings: &[Rating],
+    offset: f32,
+    pace: Pace,
+) -> f32 {
+    macro_rules! error {
+        ($rating:expr) => {
+            match Pair::of(&mut users, &mut items, $rating) {
+                Some(pair) => pair.error(simd, $rating.value - offset),
+                None => return f32::NAN,
             }
-            total += squares;
+        };
+    }
+    let Some(first) = ratings.first() else { return 0.0 };
+    let (mut error, mut squares) = (error!(first), 0.0);
+    let beyond_cache = K >= 32 && users.rows.len() > 4096;
+    for (position, rating) in ratings.iter().enumerate() {
+        let soon = ratings.get(position + 8).filter(|_| beyond_cache);
+        if let Some(pair) = soon.and_then(|soon| Pair::of(&mut users, &mut items, soon)) {
+            prefetch(simd, pair.user.0);
+            prefetch(simd, pair.item.0);
         }
-        total
-    })
+        let next = ratings.get(position + 1).unwrap_or(rating);
+        let next_error = error!(next);
+        if let Some(mut pair) = Pair::of(&mut users, &mut items, rating) {
+            pair.descend(simd, error, &pace);
+        }
+        squares += error * error;
+        error = next_error;
+        if next.user == rating.user || next.item == rating.item {
+            core::hint::cold_path();
+            error = error!(next);
+        }
+    }
+    squares
 }
 
 impl<Users: Table<K>, Items: Table<K>, const K: usize> Factors<Users, Items, K> {
@@ -133,15 +173,17 @@ impl<Users: Table<K>, Items: Table<K>, const K: usize> Factors<Users, Items, K> 
     ) -> Result<f32, FactorsError> {
         self.meet(&[rating], pace, rng)?;
         let (mut users, mut items) = (Block::whole(&mut self.users), Block::whole(&mut self.items));
-        let rows = users.get(rating.user.index()).zip(items.get(rating.item.index()));
-        let ((p, user_bias), (q, item_bias)) = rows.ok_or(FactorsError::Capacity)?;
+        let mut pair = Pair::of(&mut users, &mut items, &rating).ok_or(FactorsError::Capacity)?;
         let target = rating.value - self.offset;
         vectorized!(simd => {
-            let error = descend(simd, (p, user_bias), (q, item_bias), target, pace);
-            if (dot(simd, p, q) + *user_bias + *item_bias).is_finite() {
+            let error = pair.error(simd, target);
+            pair.descend(simd, error, pace);
+            if pair.error(simd, target).is_finite() {
                 return Ok(error);
             }
-            (*p, *user_bias, *q, *item_bias) = ([0.0; K], 0.0, [0.0; K], 0.0);
+            for (row, bias) in [pair.user, pair.item] {
+                (*row, *bias) = ([0.0; K], 0.0);
+            }
             Err(FactorsError::Diverged)
         })
     }

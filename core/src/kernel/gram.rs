@@ -1,16 +1,20 @@
 //! Kernels that sum the products of a table's columns, a batch of rows at a time.
+//!
+//! Eight columns meet eight others by multiplying them lane by lane under each of eight rotations.
+//! A rotation is a plain load from a row stored twice over, where a broadcast would take up an
+//! arithmetic unit.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, prelude::*};
 
-use super::{LANES, Lanes, load, load_tail, zeros};
+use super::{LANES, LINE, Lanes, load, load_tail, prefetch, zeros};
 
-/// Rows in a batch: 64 columns of them fill half of a 32 KiB cache.
-pub(crate) const BATCH: usize = 64;
+/// Rows in a batch. With 64 columns, it and the sums fit a 32 KiB cache.
+pub(crate) const BATCH: usize = 32;
 
-/// Eight columns of a batch.
-pub(crate) type Strip = [Lanes; BATCH];
+/// Eight columns of a batch, each row twice over.
+pub(crate) type Strip = [[Lanes; 2]; BATCH];
 
-/// The products of eight columns with eight others.
+/// The products of eight columns with eight others, by rotation and lane.
 pub(crate) type Tile = [Lanes; LANES];
 
 /// Copies up to [`BATCH`] rows into `strips`, less `origin`, and adds them to `sums`.
@@ -24,69 +28,100 @@ pub(crate) fn centre<S: Simd>(
 ) {
     let columns = origin.len().max(1);
     if rows.len() < columns.saturating_mul(BATCH) {
-        strips.as_flattened_mut().fill([0.0; LANES]);
+        strips.as_flattened_mut().fill([[0.0; LANES]; 2]);
     }
-    let (origin, origin_tail) = origin.as_chunks::<LANES>();
-    for (position, row) in (0..BATCH).zip(rows.chunks_exact(columns)) {
-        let (row, row_tail) = row.as_chunks::<LANES>();
-        for ((strip, values), origin) in strips.iter_mut().zip(row).zip(origin) {
-            (load(simd, values) - load(simd, origin)).store_array(&mut strip[position]);
+    for (position, (strip, sum)) in strips.iter_mut().zip(sums).enumerate() {
+        let origin = columns_of(simd, origin, position);
+        let mut batch_sum = zeros(simd);
+        for (twice, row) in strip.iter_mut().zip(rows.chunks_exact(columns)) {
+            let values = columns_of(simd, row, position) - origin;
+            *twice = [values.to_array(); 2];
+            batch_sum += values;
         }
-        if let Some(strip) = strips.get_mut(origin.len()) {
-            let values = load_tail(simd, row_tail) - load_tail(simd, origin_tail);
-            values.store_array(&mut strip[position]);
-        }
-    }
-    for (sum, strip) in sums.iter_mut().zip(&*strips) {
-        let batch_sum = super::panel::dots(simd, &[1.0; BATCH], strip);
-        (load(simd, sum) + load(simd, &batch_sum)).store_array(sum);
+        (load(simd, sum) + batch_sum).store_array(sum);
     }
 }
 
-/// Adds the batch's products to `tiles`, the lower triangle in row order.
 #[inline(always)]
-pub(crate) fn accumulate<S: Simd>(simd: S, strips: &[Strip], mut tiles: &mut [Tile]) {
+fn columns_of<S: Simd>(simd: S, row: &[f32], strip: usize) -> f32x8<S> {
+    let (whole, tail) = row.as_chunks::<LANES>();
+    match whole.get(strip) {
+        Some(values) => load(simd, values),
+        None => load_tail(simd, tail),
+    }
+}
+
+/// Adds the batch's products to `tiles`, the lower triangle in row order. Meanwhile it fetches the
+/// `next` batch into cache.
+#[inline(always)]
+pub(crate) fn accumulate<S: Simd>(simd: S, strips: &[Strip], mut tiles: &mut [Tile], next: &[f32]) {
+    let mut lines = next.as_chunks::<LINE>().0.iter();
+    let mut fetch = || lines.by_ref().take(6).for_each(|line| prefetch(simd, line));
     for (position, strip) in strips.iter().enumerate() {
-        let (Some((row, rest)), Some(others)) =
-            (tiles.split_at_mut_checked(position + 1), strips.get(..=position))
-        else {
-            return;
-        };
-        tiles = rest;
+        let row = tiles.split_off_mut(..=position).and_then(<[Tile]>::split_last_mut);
+        let (Some((own_tile, row)), Some(others)) = (row, strips.get(..position)) else { return };
         let (tile_pairs, last_tile) = row.as_chunks_mut::<2>();
         let (strip_pairs, last_strip) = others.as_chunks::<2>();
         for (tiles, others) in tile_pairs.iter_mut().zip(strip_pairs) {
+            fetch();
             multiply::<S, 4, 2>(simd, strip, 0, others, tiles);
+            fetch();
             multiply::<S, 4, 2>(simd, strip, 4, others, tiles);
         }
         if let (Some(tile), Some(other)) = (last_tile.first_chunk_mut(), last_strip.first_chunk()) {
             multiply::<S, 8, 1>(simd, strip, 0, other, tile);
         }
+        // Within one strip, the other rotations repeat these pairs.
+        let (itself, own_tile) = (core::array::from_ref(strip), core::array::from_mut(own_tile));
+        multiply::<S, 5, 1>(simd, strip, 0, itself, own_tile);
     }
 }
 
-/// `HEIGHT` columns of `strip` from `first`, times `WIDTH` whole strips: eight sums in registers.
+/// `TURNS` rotations of `strip` from `first`, times `WIDTH` other strips, summed in registers.
 #[inline(always)]
-fn multiply<S: Simd, const HEIGHT: usize, const WIDTH: usize>(
+fn multiply<S: Simd, const TURNS: usize, const WIDTH: usize>(
     simd: S,
     strip: &Strip,
     first: usize,
     others: &[Strip; WIDTH],
     tiles: &mut [Tile; WIDTH],
 ) {
-    let mut sums = [[zeros(simd); HEIGHT]; WIDTH];
-    for (position, row) in strip.iter().enumerate() {
-        for (sums, other) in sums.iter_mut().zip(others) {
-            let values = load(simd, &other[position]);
-            for (offset, sum) in sums.iter_mut().enumerate() {
-                *sum += values * row[first + offset];
+    let mut sums = [[zeros(simd); TURNS]; WIDTH];
+    // Four rows to a turn of the loop, or its own instructions would crowd out the arithmetic.
+    for four in 0..BATCH / 4 {
+        for position in [0, 1, 2, 3].map(|row| 4 * four + row) {
+            let twice = strip[position].as_flattened();
+            for (sums, other) in sums.iter_mut().zip(others) {
+                let values = load(simd, &other[position][0]);
+                for (turn, sum) in sums.iter_mut().enumerate() {
+                    *sum += values * f32x8::from_slice(simd, &twice[first + turn..][..LANES]);
+                }
             }
         }
     }
     for (tile, sums) in tiles.iter_mut().zip(sums) {
-        for (offset, sum) in sums.into_iter().enumerate() {
-            let total = &mut tile[first + offset];
+        for (turn, sum) in sums.into_iter().enumerate() {
+            let total = &mut tile[first + turn];
             (load(simd, total) + sum).store_array(total);
+        }
+    }
+}
+
+/// Adds `tiles` to the lower triangle of a square matrix, and zeroes them.
+pub(crate) fn empty_tiles(tiles: &mut [Tile], matrix: &mut [f32], columns: usize) {
+    let strips = columns.div_ceil(LANES);
+    let places = (0..strips).flat_map(|down| (0..=down).map(move |across| (down, across)));
+    for ((down, across), tile) in places.zip(tiles) {
+        for (turn, sums) in core::mem::take(tile).into_iter().enumerate() {
+            // Half a turn of a strip against itself meets each pair twice.
+            let lanes = if down == across && turn == LANES / 2 { LANES / 2 } else { LANES };
+            for (lane, sum) in sums.into_iter().enumerate().take(lanes) {
+                let (first, second) = (down * LANES + (lane + turn) % LANES, across * LANES + lane);
+                if let Some(total) = matrix.get_mut(first.max(second) * columns + first.min(second))
+                {
+                    *total += sum;
+                }
+            }
         }
     }
 }

@@ -11,6 +11,8 @@ pub(crate) use fearless_simd::Simd;
 use fearless_simd::{Level, f32x8, prelude::*};
 
 pub(crate) const LANES: usize = 8;
+/// Values in a cache line.
+pub(crate) const LINE: usize = 16;
 pub(crate) type Lanes = [f32; LANES];
 
 /// Runs an expression with the best instructions available. Call it once per epoch or query.
@@ -53,4 +55,23 @@ fn zeros<S: Simd>(simd: S) -> f32x8<S> {
 #[inline(always)]
 fn load_tail<S: Simd>(simd: S, values: &[f32]) -> f32x8<S> {
     load(simd, &core::array::from_fn(|lane| values.get(lane).copied().unwrap_or(0.0)))
+}
+
+/// Hints that values will be read soon.
+#[inline(always)]
+pub(crate) fn prefetch<S: Simd>(simd: S, values: &[f32]) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn fetch(_sse2: Sse2, address: *const i8) {
+                _mm_prefetch::<_MM_HINT_T0>(address);
+            }
+        );
+        if let Some(sse2) = simd.level().as_sse2() {
+            values.chunks(LINE).for_each(|line| fetch(sse2, line.as_ptr().cast()));
+        }
+    }
+    let _ = (simd, values);
 }

@@ -29,7 +29,7 @@ pub const fn table_memory(rows: usize, columns: usize, components: usize) -> usi
     shared
         + words_for(&[
             columns * columns,
-            padded * BATCH,
+            padded * BATCH * 2,
             padded,
             tile_count(columns) * LANES * LANES,
         ])
@@ -117,12 +117,14 @@ fn sum_products(
     for _ in 0..2 {
         matrix.fill(0.0);
         sums.fill([0.0; LANES]);
-        for run in values.chunks(columns.saturating_mul(BATCH * BATCHES_IN_A_RUN).max(1)) {
-            vectorized!(simd => for batch in run.chunks(columns.saturating_mul(BATCH).max(1)) {
+        let mut batches = values.chunks(columns.saturating_mul(BATCH).max(1)).peekable();
+        while batches.peek().is_some() {
+            vectorized!(simd => for _ in 0..BATCHES_IN_A_RUN {
+                let Some(batch) = batches.next() else { break };
                 gram::centre(simd, batch, mean, strips, sums);
-                gram::accumulate(simd, strips, tiles);
+                gram::accumulate(simd, strips, tiles, batches.peek().copied().unwrap_or_default());
             });
-            empty_tiles(tiles, matrix, columns);
+            gram::empty_tiles(tiles, matrix, columns);
         }
         let sums = sums.as_flattened();
         let mut near_enough = true;
@@ -139,15 +141,4 @@ fn sum_products(
         }
     }
     Ok(())
-}
-
-fn empty_tiles(tiles: &mut [Tile], matrix: &mut [f32], columns: usize) {
-    let mut tiles = tiles.iter_mut();
-    for (position, band) in matrix.chunks_mut(columns.saturating_mul(LANES).max(1)).enumerate() {
-        for (strip, tile) in (0..=position).zip(&mut tiles) {
-            for (row, sums) in band.chunks_mut(columns.max(1)).zip(core::mem::take(tile)) {
-                row.iter_mut().skip(strip * LANES).zip(sums).for_each(|(total, sum)| *total += sum);
-            }
-        }
-    }
 }

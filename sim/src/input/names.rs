@@ -1,4 +1,4 @@
-//! Ids as text. Memory depends on how many there are, never on their values.
+//! Ids as text, kept as written.
 
 use std::hash::BuildHasher;
 
@@ -46,8 +46,21 @@ impl NameList {
 #[derive(Default)]
 pub struct Interner {
     pub names: NameList,
-    numbers: HashTable<(u64, u32)>,
+    /// One more than the number of each [`small_integer`]. Most ids are such, and this table is
+    /// a fraction of a hash table's size, so it stays in cache.
+    by_value: Vec<u32>,
+    by_hash: HashTable<(u64, u32)>,
     hasher: foldhash::fast::RandomState,
+}
+
+/// The value of up to six digits with no leading zero, a spelling that no other name shares.
+#[inline]
+fn small_integer(name: &[u8]) -> Option<usize> {
+    let digit = |byte: u8| byte.is_ascii_digit().then(|| usize::from(byte - b'0'));
+    match name {
+        [] | [b'0', _, ..] | [_, _, _, _, _, _, _, ..] => None,
+        _ => name.iter().try_fold(0, |value, &byte| Some(value * 10 + digit(byte)?)),
+    }
 }
 
 impl Interner {
@@ -58,23 +71,25 @@ impl Interner {
         name: &[u8],
         checked: impl FnOnce() -> Result<&'a str>,
     ) -> Result<u32> {
-        // Most ids fit in the key itself, which saves a cache miss on the text.
-        let short = name.len() < 8;
-        let key = match short {
-            true => name.iter().fold(1, |key, &byte| key << 8 | u64::from(byte)),
-            false => self.hasher.hash_one(name) | 1 << 63,
-        };
-        let hash = self.hasher.hash_one(key);
-        let same = |&(other, number): &(u64, u32)| {
-            other == key && (short || self.names.view().bytes(number as usize) == Some(name))
-        };
-        if let Some(&(_, number)) = self.numbers.find(hash, same) {
-            return Ok(number);
+        let next = self.names.count() as u32;
+        if let Some(value) = small_integer(name) {
+            if let Some(&known @ 1..) = self.by_value.get(value) {
+                return Ok(known - 1);
+            }
+            self.by_value.resize(self.by_value.len().max(value + 1), 0);
+            self.by_value[value] = next + 1;
+        } else {
+            let hash = self.hasher.hash_one(name);
+            let same = |&(other, number): &(u64, u32)| {
+                other == hash && self.names.view().bytes(number as usize) == Some(name)
+            };
+            if let Some(&(_, known)) = self.by_hash.find(hash, same) {
+                return Ok(known);
+            }
+            self.by_hash.insert_unique(hash, (hash, next), |&(hash, _)| hash);
         }
-        let number = self.names.count() as u32;
         self.names.push(checked()?)?;
-        self.numbers.insert_unique(hash, (key, number), |&(key, _)| self.hasher.hash_one(key));
-        Ok(number)
+        Ok(next)
     }
 
     /// The names in [`Names::order`], and the new position of each number. A model then does not
