@@ -50,6 +50,7 @@ mod ids;
 mod kernel;
 mod prediction;
 mod random;
+mod slices;
 mod workers;
 
 pub use factors::{FixedFactors, Sgd};

@@ -4,6 +4,7 @@ use super::{FactorsError, Predictor, Side, biases_memory, fit_biases};
 use crate::arena::{Arena, words_for};
 use crate::pca::{self, PcaError, Request};
 use crate::ratings::Sparse;
+use crate::slices;
 use crate::{Rating, Ratings};
 
 /// How long the memory for [`fit_svd`] must be.
@@ -48,12 +49,12 @@ pub fn fit_svd<'a>(
         Err(PcaError::Memory) => return Err(FactorsError::Capacity),
         Err(PcaError::Shape | PcaError::NotFinite) => return Err(FactorsError::OutOfRange),
     };
-    for (user, scores) in user_factors.chunks_exact_mut(rank.max(1)).enumerate() {
+    for (user, scores) in slices::rows_mut(user_factors, rank).enumerate() {
         if !residuals.row(user).is_empty() {
             pca.project_sparse(residuals.row(user), scores);
         }
     }
-    let item_rows = item_biases.iter_mut().zip(item_factors.chunks_exact_mut(rank.max(1)));
+    let item_rows = item_biases.iter_mut().zip(slices::rows_mut(item_factors, rank));
     for (item, ((item_bias, loadings), mean)) in item_rows.zip(pca.mean()).enumerate() {
         *item_bias = bias(baseline.items, item) + mean;
         // An item with no rating keeps a row of exact zeros, which marks it as not met.

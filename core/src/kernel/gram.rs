@@ -7,6 +7,7 @@
 use fearless_simd::{f32x8, prelude::*};
 
 use super::{LANES, LINE, Lanes, load, load_tail, prefetch, zeros};
+use crate::slices;
 
 /// Rows in a batch. With 64 columns, it and the sums fit a 32 KiB cache.
 pub(crate) const BATCH: usize = 32;
@@ -26,14 +27,14 @@ pub(crate) fn centre<S: Simd>(
     strips: &mut [Strip],
     sums: &mut [Lanes],
 ) {
-    let columns = origin.len().max(1);
+    let columns = origin.len();
     if rows.len() < columns.saturating_mul(BATCH) {
         strips.as_flattened_mut().fill([[0.0; LANES]; 2]);
     }
     for (position, (strip, sum)) in strips.iter_mut().zip(sums).enumerate() {
         let origin = columns_of(simd, origin, position);
         let mut batch_sum = zeros(simd);
-        for (twice, row) in strip.iter_mut().zip(rows.chunks_exact(columns)) {
+        for (twice, row) in strip.iter_mut().zip(slices::rows(rows, columns)) {
             let values = columns_of(simd, row, position) - origin;
             *twice = [values.to_array(); 2];
             batch_sum += values;
@@ -58,7 +59,7 @@ pub(crate) fn accumulate<S: Simd>(simd: S, strips: &[Strip], mut tiles: &mut [Ti
     let mut lines = next.as_chunks::<LINE>().0.iter();
     let mut fetch = || lines.by_ref().take(6).for_each(|line| prefetch(simd, line));
     for (position, strip) in strips.iter().enumerate() {
-        let row = tiles.split_off_mut(..=position).and_then(<[Tile]>::split_last_mut);
+        let row = tiles.split_off_mut(..position + 1).and_then(<[Tile]>::split_last_mut);
         let (Some((own_tile, row)), Some(others)) = (row, strips.get(..position)) else { return };
         let (tile_pairs, last_tile) = row.as_chunks_mut::<2>();
         let (strip_pairs, last_strip) = others.as_chunks::<2>();
@@ -90,18 +91,18 @@ fn multiply<S: Simd, const TURNS: usize, const WIDTH: usize>(
     // Four rows to a turn of the loop, or its own instructions would crowd out the arithmetic.
     for four in 0..BATCH / 4 {
         for position in [0, 1, 2, 3].map(|row| 4 * four + row) {
-            let twice = strip[position].as_flattened();
+            let twice = strip[position % BATCH].as_flattened();
             for (sums, other) in sums.iter_mut().zip(others) {
-                let values = load(simd, &other[position][0]);
+                let values = load(simd, &other[position % BATCH][0]);
                 for (turn, sum) in sums.iter_mut().enumerate() {
-                    *sum += values * f32x8::from_slice(simd, &twice[first + turn..][..LANES]);
+                    *sum += values * f32x8::from_slice(simd, &twice[(first + turn) % LANES..][..LANES]);
                 }
             }
         }
     }
     for (tile, sums) in tiles.iter_mut().zip(sums) {
         for (turn, sum) in sums.into_iter().enumerate() {
-            let total = &mut tile[first + turn];
+            let total = &mut tile[(first + turn) % LANES];
             (load(simd, total) + sum).store_array(total);
         }
     }

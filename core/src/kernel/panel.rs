@@ -5,7 +5,7 @@ use fearless_simd::{f32x8, prelude::*};
 use super::{LANES, Lanes, load, zeros};
 use crate::ratings::Entry;
 
-/// `Σ weight(x) · lanes(x)` in two chains, so that one addition need not wait for the last.
+/// Sums a term over two slices in two chains, so that one addition need not wait for the last.
 macro_rules! sum_in_pairs {
     ($simd:ident, $left:expr, $right:expr, |$a:ident, $b:ident| $term:expr) => {{
         let (mut even, mut odd) = (zeros($simd), zeros($simd));
@@ -22,6 +22,11 @@ macro_rules! sum_in_pairs {
         }
         (even + odd).to_array()
     }};
+}
+
+#[inline(always)]
+pub(crate) fn scaled(lanes: Lanes, factor: f32) -> Lanes {
+    core::array::from_fn(|lane| lanes[lane] * factor)
 }
 
 /// The dot product of `vector` with each lane.

@@ -3,7 +3,8 @@
 use super::solver::{Operator, Solver};
 use super::{Pca, PcaError, Request};
 use crate::arena::{Arena, words_for};
-use crate::kernel::{LANES, Lanes, panel, vectorized};
+use crate::kernel::{Lanes, panel, vectorized};
+use crate::slices;
 
 pub(super) struct Analysis<'a> {
     pub(super) mean: &'a mut [f32],
@@ -67,9 +68,9 @@ impl<'a> Analysis<'a> {
     /// Solves from sums of centred products in the lower triangle of a square matrix.
     /// Returns what [`Self::weigh_columns`] does.
     pub(super) fn solve_matrix(&mut self, matrix: &mut [f32]) -> Result<f32, PcaError> {
-        let columns = self.weights.len().max(1);
+        let columns = self.weights.len();
         for (column, (weight, row)) in
-            self.weights.iter_mut().zip(matrix.chunks(columns)).enumerate()
+            self.weights.iter_mut().zip(slices::rows(matrix, columns)).enumerate()
         {
             *weight = row.get(column).copied().unwrap_or(0.0);
         }
@@ -85,7 +86,7 @@ impl<'a> Analysis<'a> {
             }
         }
         let mut multiply = |input: &[Lanes], output: &mut [Lanes]| {
-            vectorized!(simd => for (out, row) in output.iter_mut().zip(matrix.chunks(columns)) {
+            vectorized!(simd => for (out, row) in output.iter_mut().zip(slices::rows(matrix, columns)) {
                 *out = panel::dots(simd, row, input);
             });
         };
@@ -95,9 +96,9 @@ impl<'a> Analysis<'a> {
 
     pub(super) fn finish(self) -> Pca<'a> {
         let converged = self.solver.converged;
-        let (eigenvalues, axes) = self.solver.finish();
+        let (eigenvalues, axes) = self.solver.found.finish();
         eigenvalues.iter_mut().for_each(|value| *value *= self.total_variance);
-        for (score, axis) in self.zero_scores.iter_mut().zip(axes.chunks(self.mean.len().max(1))) {
+        for (score, axis) in self.zero_scores.iter_mut().zip(slices::rows(axes, self.mean.len())) {
             let terms = self.mean.iter().zip(&*self.weights).zip(axis);
             *score = -terms.map(|((mean, weight), loading)| mean * weight * loading).sum::<f32>();
         }
@@ -112,8 +113,4 @@ impl<'a> Analysis<'a> {
             converged,
         }
     }
-}
-
-pub(super) fn scaled(lanes: Lanes, factor: f32) -> Lanes {
-    core::array::from_fn::<_, LANES, _>(|lane| lanes[lane] * factor)
 }

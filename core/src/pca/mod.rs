@@ -20,6 +20,7 @@
 //! ```
 
 mod analysis;
+mod found;
 mod jacobi;
 mod solver;
 mod sparse;
@@ -31,6 +32,7 @@ pub use stream::{Stream, stream_memory};
 pub use table::{of_table, table_memory};
 
 use crate::ratings::{CapacityError, Entry};
+use crate::slices;
 
 /// What to compute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,7 +118,7 @@ impl<'a> Pca<'a> {
 
     /// The unit axes. In each, the first of its largest entries is positive.
     pub fn axes(&self) -> impl Iterator<Item = &'a [f32]> + Clone + use<'a> {
-        self.axes.chunks_exact(self.mean.len().max(1))
+        slices::rows(self.axes, self.mean.len())
     }
 
     /// The root mean square of what the components miss, for one value of the data that they came

@@ -9,12 +9,14 @@ use core::mem::swap;
 
 use rand_xorshift::XorShiftRng;
 
-use super::analysis::scaled;
+use super::found::Found;
 use super::jacobi::{self, Matrix};
 use crate::arena::{Arena, words_for};
-use crate::kernel::{LANES, Lanes, panel, vectorized};
+use crate::kernel::panel::{self, scaled};
+use crate::kernel::{LANES, Lanes, vectorized};
 use crate::random;
 use crate::ratings::{CapacityError, clamp};
+use crate::slices;
 
 /// Writes the covariance times its first argument to its second.
 pub(super) type Operator<'a> = &'a mut dyn FnMut(&[Lanes], &mut [Lanes]);
@@ -26,14 +28,14 @@ const ROUNDING: f32 = 4e-6;
 const STALLED_ROUNDS: u32 = 3;
 /// Eigenvalues below this count as zero.
 const TINY: f32 = 1e-24;
+/// Rounding the data to f32 leaves eigenvalues up to this where there should be none.
+const NULL: f32 = 1e-13;
 const MAX_DEGREE: u32 = 24;
 /// Past this squared growth of the leading lane, its rounding errors would swamp the others.
 const MAX_GROWTH: f32 = 1e7;
 
 pub(super) struct Solver<'a> {
-    eigenvalues: &'a mut [f32],
-    axes: &'a mut [f32],
-    found: usize,
+    pub(super) found: Found<'a>,
     basis: &'a mut [Lanes],
     /// The covariance times `basis`.
     image: &'a mut [Lanes],
@@ -79,9 +81,12 @@ impl<'a> Solver<'a> {
         arena: &mut Arena<'a>,
     ) -> Result<Self, CapacityError> {
         Ok(Self {
-            eigenvalues: arena.take(components)?,
-            axes: arena.take(components.saturating_mul(columns))?,
-            found: 0,
+            found: Found {
+                eigenvalues: arena.take(components)?,
+                axes: arena.take(components.saturating_mul(columns))?,
+                columns,
+                count: 0,
+            },
             basis: arena.take(columns)?,
             image: arena.take(columns)?,
             spare: arena.take(columns)?,
@@ -93,52 +98,59 @@ impl<'a> Solver<'a> {
 
     pub(super) fn run(&mut self, operator: Operator) {
         let mut progress = Progress::START;
+        (self.found.count, self.converged) = (0, true);
         self.restart_lanes(|_| true);
-        while self.found < self.eigenvalues.len() {
+        while !self.found.is_complete() {
             self.orthonormalize();
             operator(self.basis, self.image);
-            deflate(self.image, self.axes, self.found);
+            self.found.deflate(self.image);
             progress.products = progress.products.saturating_add(1);
             let (values, residuals) = self.estimate();
-
-            let mut settled = 0;
-            for (&value, &residual) in values.iter().zip(&residuals).take(self.active()) {
-                let precise = residual <= TOLERANCE * value;
-                if self.found == self.eigenvalues.len() {
-                    return;
-                }
-                if !precise && !progress.has_stalled(residual) {
-                    if progress.products < self.max_products {
-                        break;
-                    }
-                    self.converged = false;
-                }
-                self.set_aside(settled, value, precise);
-                (settled, progress) = (settled + 1, Progress::START);
-            }
-            if self.found == self.eigenvalues.len() {
+            let settled = self.set_aside(&values, &residuals, &mut progress);
+            if self.found.is_complete() {
                 return;
             }
             if let (Some(value), Some(residual)) = (values.get(settled), residuals.get(settled)) {
                 let budget = self.max_products.saturating_sub(progress.products);
-                let leading = value.abs() + residual;
-                progress.products +=
-                    self.accelerate(operator, leading, values[LANES - 1], settled, budget);
+                let (leading, smallest) = (value.abs() + residual, values[LANES - 1]);
+                progress.products += self.accelerate(operator, leading, smallest, settled, budget);
             }
             self.restart_lanes(|lane| lane < settled);
             self.shift_lanes(settled);
         }
     }
 
+    /// Keeps the leading lanes that are as good as they will get. Returns how many.
+    fn set_aside(&mut self, values: &Lanes, residuals: &Lanes, progress: &mut Progress) -> usize {
+        let wanted = self.active().min(self.found.eigenvalues.len() - self.found.count);
+        for (lane, (&value, &residual)) in values.iter().zip(residuals).take(wanted).enumerate() {
+            let precise = residual <= TOLERANCE * value;
+            if !precise && !progress.has_stalled(residual) {
+                if progress.products < self.max_products {
+                    return lane;
+                }
+                self.converged = false;
+            }
+            // The image is one more power step for free. It clears the axis of directions with
+            // tiny eigenvalues, which would otherwise inherit a share of this large one.
+            let use_image = precise && value > TINY;
+            let (source, unit) =
+                if use_image { (&*self.image, value) } else { (&*self.basis, 1.0) };
+            self.found.push(value, source, lane, unit);
+            *progress = Progress::START;
+        }
+        wanted
+    }
+
     /// Lanes in use: no more than the directions that are left.
     fn active(&self) -> usize {
-        self.basis.len().saturating_sub(self.found).min(LANES)
+        self.basis.len().saturating_sub(self.found.count).min(LANES)
     }
 
     fn restart_lanes(&mut self, chosen: impl Fn(usize) -> bool) {
         for lane in (0..LANES).filter(|&lane| chosen(lane)) {
             for row in &mut *self.basis {
-                row[lane] = random::signed_unit(&mut self.rng);
+                row[lane % LANES] = random::signed_unit(&mut self.rng);
             }
         }
     }
@@ -154,7 +166,7 @@ impl<'a> Solver<'a> {
     fn orthonormalize(&mut self) {
         let active = self.active();
         for pass in 0..8 {
-            deflate(self.basis, self.axes, self.found);
+            self.found.deflate(self.basis);
             let mut squares = [0.0; LANES];
             vectorized!(simd => for lane in 0..LANES {
                 let dots = panel::lane_dots(simd, self.basis, lane, self.basis);
@@ -200,19 +212,6 @@ impl<'a> Solver<'a> {
         (values, from_fn(|lane| libm::sqrtf(clamp(squares[lane], 0.0, f32::MAX)) * units[lane]))
     }
 
-    fn set_aside(&mut self, lane: usize, value: f32, precise: bool) {
-        // The image is one more power step for free. It clears the axis of directions with tiny
-        // eigenvalues, which would otherwise inherit a share of this large one.
-        let (source, unit) =
-            if precise && value > TINY { (&*self.image, value) } else { (&*self.basis, 1.0) };
-        let axis = self.axes.chunks_exact_mut(source.len().max(1)).nth(self.found);
-        if let (Some(axis), Some(eigenvalue)) = (axis, self.eigenvalues.get_mut(self.found)) {
-            axis.iter_mut().zip(source).for_each(|(entry, row)| *entry = row[lane % LANES] / unit);
-            *eigenvalue = value;
-        }
-        self.found += 1;
-    }
-
     /// Multiplies the basis by a Chebyshev polynomial of the covariance that stays small for
     /// eigenvalues up to about `smallest`. Returns the products spent.
     fn accelerate(
@@ -227,8 +226,8 @@ impl<'a> Solver<'a> {
         let half_cut = 0.5 * clamp(smallest, 1e-6 * leading, 0.995 * leading) + TINY;
         let live: Lanes = from_fn(|lane| if lane < settled { 0.0 } else { 1.0 });
         if settled > 0 {
-            deflate(self.basis, self.axes, self.found);
-            deflate(self.image, self.axes, self.found);
+            self.found.deflate(self.basis);
+            self.found.deflate(self.image);
         }
         let mut products = 0;
         let (mut previous, mut current) = (0.0, 1.0);
@@ -246,70 +245,36 @@ impl<'a> Solver<'a> {
                 return products;
             }
             operator(self.basis, self.image);
-            deflate(self.image, self.axes, self.found);
+            self.found.deflate(self.image);
             (products, previous, current) = (products + 1, -1.0, 2.0);
         }
     }
 
     /// Whether rounding in a stored covariance could show in the smallest eigenvalue.
     pub(super) fn is_ill_conditioned(&self) -> bool {
-        matches!(&*self.eigenvalues, [first, .., last] if *last < 0.01 * *first)
+        matches!(&*self.found.eigenvalues, [first, .., last] if *last < 0.01 * *first)
     }
 
     /// Measures each axis's eigenvalue again with a more exact operator. The error of an axis
-    /// enters only squared.
-    pub(super) fn remeasure(&mut self, operator: Operator) {
-        let columns = self.basis.len().max(1);
-        let mut axes = self.axes.chunks_exact(columns);
-        for eigenvalues in self.eigenvalues.chunks_mut(LANES) {
-            for (lane, axis) in (0..LANES).zip(&mut axes) {
-                self.basis.iter_mut().zip(axis).for_each(|(row, entry)| row[lane] = *entry);
+    /// enters only squared, so this is enough unless a value moves far. Then it starts again.
+    pub(super) fn refine(&mut self, operator: Operator) {
+        let mut moved = false;
+        for (group, eigenvalues) in self.found.eigenvalues.chunks_mut(LANES).enumerate() {
+            let axes = slices::rows(self.found.axes, self.basis.len()).skip(group * LANES);
+            for (lane, axis) in (0..LANES).zip(axes) {
+                self.basis.iter_mut().zip(axis).for_each(|(row, entry)| row[lane % LANES] = *entry);
             }
             operator(self.basis, self.image);
             for (lane, eigenvalue) in (0..LANES).zip(eigenvalues) {
                 let pairs = self.basis.iter().zip(&*self.image);
-                *eigenvalue = pairs.map(|(axis, image)| axis[lane] * image[lane]).sum();
+                let measured: f32 =
+                    pairs.map(|(axis, image)| axis[lane % LANES] * image[lane % LANES]).sum();
+                moved |= (measured - *eigenvalue).abs() > TOLERANCE * measured && measured > NULL;
+                *eigenvalue = measured;
             }
         }
-    }
-
-    /// The eigenvalues in falling order, and their axes with a fixed sign.
-    pub(super) fn finish(self) -> (&'a mut [f32], &'a [f32]) {
-        let columns = self.basis.len().max(1);
-        for (value, axis) in self.eigenvalues.iter_mut().zip(self.axes.chunks_mut(columns)) {
-            *value = if *value > 0.0 { *value } else { 0.0 };
-            fix_sign(axis);
+        if moved {
+            self.run(operator);
         }
-        // Near-equal eigenvalues can be found out of order.
-        while !self.eigenvalues.is_sorted_by(|first, second| first >= second) {
-            let mut components = self.eigenvalues.iter_mut().zip(self.axes.chunks_mut(columns));
-            let Some(mut previous) = components.next() else { break };
-            for (value, axis) in components {
-                if *value > *previous.0 {
-                    swap(value, previous.0);
-                    axis.iter_mut().zip(previous.1).for_each(|(first, second)| swap(first, second));
-                }
-                previous = (value, axis);
-            }
-        }
-        (self.eigenvalues, self.axes)
     }
-}
-
-/// Removes the first `found` axes from every lane.
-fn deflate(vectors: &mut [Lanes], axes: &[f32], found: usize) {
-    vectorized!(simd => for axis in axes.chunks_exact(vectors.len().max(1)).take(found) {
-        let amounts = scaled(panel::dots(simd, axis, vectors), -1.0);
-        panel::add_vector(simd, vectors, axis, &amounts);
-    });
-}
-
-/// Makes the first of the largest entries positive. Entries within 0.1% tie, so that rounding does
-/// not decide the sign of an axis like (0.707, −0.707).
-fn fix_sign(axis: &mut [f32]) {
-    let largest = axis.iter().fold(0.0, |most, entry| clamp(entry.abs(), most, f32::MAX));
-    let flip =
-        axis.iter().find(|entry| entry.abs() >= 0.999 * largest).is_some_and(|entry| *entry < 0.0);
-    // Adding zero turns -0 into 0.
-    axis.iter_mut().for_each(|entry| *entry = if flip { -*entry } else { *entry } + 0.0);
 }

@@ -1,9 +1,10 @@
 //! PCA of sparse ratings, which are never made dense.
 
-use super::analysis::{Analysis, scaled};
+use super::analysis::Analysis;
 use super::{Pca, PcaError, Request};
 use crate::arena::{Arena, words_for};
-use crate::kernel::{LANES, Lanes, panel, vectorized};
+use crate::kernel::panel::{self, scaled};
+use crate::kernel::{LANES, Lanes, vectorized};
 use crate::ratings::Sparse;
 
 /// How long the memory for [`of_ratings`] must be.

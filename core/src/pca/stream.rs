@@ -4,6 +4,7 @@ use super::analysis::Analysis;
 use super::{Pca, PcaError, Request};
 use crate::Rating;
 use crate::arena::{Arena, words_for};
+use crate::slices;
 
 /// A sum, and the part of it that rounding dropped. A plain f32 sum stops growing after a few
 /// million samples.
@@ -86,7 +87,7 @@ impl<const D: usize> Stream<D> {
         let matrix = arena.take::<f32>(D * D)?;
         analysis.mean.iter_mut().zip(&self.mean).for_each(|(mean, sum)| *mean = sum[0] + sum[1]);
         let mut products = self.products.as_flattened().as_chunks().0.iter();
-        for (channel, (row, squares)) in matrix.chunks_mut(D.max(1)).zip(&self.squares).enumerate()
+        for (channel, (row, squares)) in slices::rows_mut(matrix, D).zip(&self.squares).enumerate()
         {
             let sums = products.by_ref().take(channel).chain([squares]);
             row.iter_mut().zip(sums).for_each(|(place, [total, lost])| *place = total + lost);

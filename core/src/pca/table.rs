@@ -1,10 +1,12 @@
 //! PCA of a dense table.
 
-use super::analysis::{Analysis, scaled};
+use super::analysis::Analysis;
 use super::{Pca, PcaError, Request};
 use crate::arena::{Arena, words_for};
 use crate::kernel::gram::{self, BATCH, Strip, Tile};
-use crate::kernel::{LANES, Lanes, panel, vectorized};
+use crate::kernel::panel::{self, scaled};
+use crate::kernel::{LANES, Lanes, vectorized};
+use crate::slices;
 
 /// Batches summed before they join the total, so that no f32 sum has many terms.
 const BATCHES_IN_A_RUN: usize = 64;
@@ -58,7 +60,7 @@ pub fn of_table<'a>(
         analysis.solve_matrix(matrix)?
     } else {
         estimate_mean(values, 1, analysis.mean);
-        for row in values.chunks_exact(columns) {
+        for row in slices::rows(values, columns) {
             for ((squares, value), mean) in
                 analysis.weights.iter_mut().zip(row).zip(&*analysis.mean)
             {
@@ -71,7 +73,7 @@ pub fn of_table<'a>(
     let (mean, weights) = (&*analysis.mean, &*analysis.weights);
     let mut through_table = |input: &[Lanes], output: &mut [Lanes]| {
         output.fill([0.0; LANES]);
-        vectorized!(simd => for row in values.chunks_exact(columns.max(1)) {
+        vectorized!(simd => for row in slices::rows(values, columns) {
             for (((out, value), mean), weight) in centred.iter_mut().zip(row).zip(mean).zip(weights) {
                 *out = (value - mean) * weight;
             }
@@ -82,7 +84,7 @@ pub fn of_table<'a>(
     if !from_covariance {
         analysis.solver.run(&mut through_table);
     } else if analysis.solver.is_ill_conditioned() {
-        analysis.solver.remeasure(&mut through_table);
+        analysis.solver.refine(&mut through_table);
     }
     Ok(analysis.finish())
 }
@@ -90,7 +92,7 @@ pub fn of_table<'a>(
 /// The mean of every `stride`th row, into zeros. It is exact for a constant column.
 fn estimate_mean(values: &[f32], stride: usize, mean: &mut [f32]) {
     let mut count = 0.0;
-    for row in values.chunks_exact(mean.len().max(1)).step_by(stride.max(1)) {
+    for row in slices::rows(values, mean.len()).step_by(stride.max(1)) {
         for ((sum, value), first) in mean.iter_mut().zip(row).zip(values) {
             *sum += value - first;
         }
@@ -117,19 +119,20 @@ fn sum_products(
     for _ in 0..2 {
         matrix.fill(0.0);
         sums.fill([0.0; LANES]);
-        let mut batches = values.chunks(columns.saturating_mul(BATCH).max(1)).peekable();
-        while batches.peek().is_some() {
+        let (mut rest, batch_len) = (values, columns.saturating_mul(BATCH));
+        while !rest.is_empty() {
             vectorized!(simd => for _ in 0..BATCHES_IN_A_RUN {
-                let Some(batch) = batches.next() else { break };
+                let batch = rest.split_off(..batch_len.min(rest.len()));
+                let Some(batch @ [_, ..]) = batch else { break };
                 gram::centre(simd, batch, mean, strips, sums);
-                gram::accumulate(simd, strips, tiles, batches.peek().copied().unwrap_or_default());
+                gram::accumulate(simd, strips, tiles, rest.get(..batch_len).unwrap_or_default());
             });
             gram::empty_tiles(tiles, matrix, columns);
         }
         let sums = sums.as_flattened();
         let mut near_enough = true;
         for (column, ((row, sum), mean)) in
-            matrix.chunks_mut(columns).zip(sums).zip(&mut *mean).enumerate()
+            slices::rows_mut(matrix, columns).zip(sums).zip(&mut *mean).enumerate()
         {
             let shift = sum / rows;
             row.iter_mut().zip(sums).for_each(|(product, other_sum)| *product -= shift * other_sum);

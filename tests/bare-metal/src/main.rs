@@ -1,0 +1,127 @@
+//! Links the core's whole interface, on inputs that the compiler cannot see, with no allocator and
+//! a panic handler that does not exist. It is never run: that it links is the proof.
+
+#![no_std]
+#![no_main]
+
+use core::hint::black_box as hide;
+
+use picorec::factors::{self, Factors};
+use picorec::neighbours::{Neighbourhood, Similarity};
+use picorec::pca::{self, Pca, Stream};
+use picorec::rank::Top;
+use picorec::ratings::{Scale, Sparse};
+use picorec::tour::Tour;
+use picorec::{
+    Errors, FixedFactors, FixedRatings, ItemId, Model, OneThread, Rating, Ratings, Sgd, UserId, image,
+};
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    unsafe extern "C" {
+        safe fn the_core_can_panic() -> !;
+    }
+    the_core_can_panic()
+}
+
+/// A value of any type, about which the compiler knows nothing.
+fn any<T>() -> T {
+    loop {
+        if let Some(value) = hide(None) {
+            return value;
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn _start() {
+    ratings(any::<&mut FixedRatings<64>>());
+    ratings(any::<&mut Ratings<&mut [Rating]>>());
+    neighbours();
+    factors(any::<&mut FixedFactors<6, 8, 3>>());
+    factors::<_, _, 32>(&mut Factors::in_tables(any::<Borrowed>(), any::<Borrowed>()));
+    other_trainers();
+    components();
+    serving();
+    let tour: &mut Tour = any();
+    hide((tour.run().ok(), tour.digest()));
+
+    #[cfg(feature = "control-panic")]
+    hide(any::<&[f32]>()[any::<usize>()]);
+    #[cfg(feature = "control-alloc")]
+    {
+        extern crate alloc;
+        hide(alloc::boxed::Box::new(0));
+    }
+}
+
+type Borrowed = (&'static mut [[f32; 32]], &'static mut [f32]);
+type Store = &'static Ratings<&'static [Rating]>;
+
+fn ratings(store: &mut Ratings<impl AsRef<[Rating]> + AsMut<[Rating]>>) {
+    hide((store.insert(any()).ok(), store.remove(any(), any()), store.get(any(), any())));
+    hide(store.of_user(any()));
+    hide(picorec::draw(&mut store.unordered(), any(), &mut picorec::seeded(any())));
+    hide((Ratings::from_sorted(any::<&[Rating]>()), Scale::of(any()).clamp(any())));
+    hide((Sparse::by_user(store, any(), any()).ok(), Sparse::by_item(store, any(), any()).ok()));
+    hide(any::<Sparse>().row(any()));
+}
+
+fn neighbours() -> Option<()> {
+    let (similarity, store): (Similarity, Store) = any();
+    hide((similarity.between(store, any(), any()), similarity.nearest::<5>(store, any())));
+    let tally = similarity.tally(store, any(), any());
+    hide((tally.score(), tally.share(any()), tally.contribution(any())));
+    let mut neighbourhood = Neighbourhood::new(similarity, any(), any(), any()).ok()?;
+    hide(&mut neighbourhood).focus(any());
+    hide((neighbourhood.neighbours().last(), neighbourhood.tally(any())));
+    None
+}
+
+fn factors<U: factors::Table<K>, I: factors::Table<K>, const K: usize>(model: &mut Factors<U, I, K>) {
+    let rng = &mut picorec::seeded(any());
+    let pace = any::<Sgd>().pace(any(), any());
+    hide((model.start(any(), any()).ok(), model.load(any()).ok()));
+    hide((model.step(any(), &pace, rng).ok(), model.epoch(any(), &pace, rng).ok()));
+    hide(model.fit(any(), any(), rng).ok());
+    hide(model.fit_with(any(), any(), rng, &OneThread, any()).ok());
+    hide((model.predict(any(), any()), model.recommend::<10>(any(), any::<Store>())));
+}
+
+fn other_trainers() {
+    hide((factors::biases_memory(any(), any()), factors::svd_memory(any(), any(), any(), any())));
+    hide(factors::fit_biases(any(), any(), any(), any()).ok());
+    hide(factors::fit_svd(any::<Store>(), any(), any(), any(), any()).ok());
+}
+
+fn components() {
+    hide((pca::table_memory(any(), any(), any()), pca::ratings_memory(any(), any())));
+    hide(pca::of_table(any(), any(), any(), any()).ok());
+    hide(pca::of_ratings(any(), any(), any(), any()).ok());
+    let stream: &mut Stream<9> = any();
+    hide((stream.push(any()).ok(), stream.fit(any(), any()).ok()));
+    let pca: Pca = any();
+    pca.project(any(), any());
+    pca.project_sparse(any(), any());
+    pca.reconstruct(any(), any());
+    hide((pca.error(any(), any()), pca.reconstruction_rmse()));
+    hide((pca.axes().last(), pca.explained().last(), pca.scales().last()));
+}
+
+fn serving() -> Option<()> {
+    hide(image::open(any()).ok());
+    let model: Model = any();
+    hide(image::write(&model, any::<fn(&[u8])>()).ok());
+    hide((model.user_names.find(any()), model.titles.get(any())));
+    hide(model.similar_users(any(), any(), any()).ok());
+    hide(model.similar_items(any(), any(), any()).ok());
+    let mut errors: Errors = model.predictor.errors(any());
+    errors.add(any(), any());
+    hide((errors.rmse(), errors.mae()));
+    let mut top: Top<UserId> = Top::new(any());
+    hide(&mut top).offer(any(), any());
+    hide(top.finish());
+    let mut recommender = model.recommender(any()).ok()?;
+    hide((recommender.predict(any(), any::<ItemId>()), recommender.recommend(any(), any())));
+    None
+}
