@@ -20,7 +20,7 @@ use crate::{FixedFactors, FixedRatings, ItemId, Rating, Sgd, UserId};
 pub const PEOPLE: [&str; 6] = ["Ada", "Ben", "Cleo", "Dev", "Edie", "Finn"];
 /// The films: four of action, then four of romance.
 pub const FILMS: [&str; 8] =
-    ["Ion Run", "Redline", "Vault 9", "Mech War", "Tea Rose", "Dear You", "Two Keys", "Slow Sun"];
+    ["Ion Run", "Redline", "Vault 9", "Mech X", "Petals", "Dear Jo", "Waltz 3", "Old Sun"];
 /// Stars, with 0 for a film not seen.
 const STARS: [[u8; FILMS.len()]; PEOPLE.len()] = [
     [5, 4, 0, 5, 1, 0, 2, 1],

@@ -1,15 +1,17 @@
 //! A model by its users' and items' own names.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use picorec::model::Names;
 use picorec::neighbours::Slot;
 use picorec::{Errors, ItemId, Model, Prediction, Rating, UserId};
 
+use crate::input::lookalikes;
 use crate::output::terminal;
 
 /// What commands need of a model beyond the core's own methods.
 pub trait Serving<'a> {
-    fn user_named(&self, name: &str) -> Option<UserId>;
-    fn item_named(&self, name: &str) -> Option<ItemId>;
+    fn user_named(&self, name: &str) -> Result<UserId>;
+    fn item_named(&self, name: &str) -> Result<ItemId>;
     fn user_name(&self, user: UserId) -> &'a str;
     fn item_name(&self, item: ItemId) -> &'a str;
     fn title(&self, item: ItemId) -> &'a str;
@@ -21,13 +23,24 @@ pub trait Serving<'a> {
     fn test_on(&self, test: &[Rating]) -> Result<Errors>;
 }
 
+fn find(names: Names, name: &str, kind: &str) -> Result<u32> {
+    let index =
+        names.find(name.trim()).with_context(|| lookalikes::not_found(name, names, kind))?;
+    Ok(index as u32)
+}
+
+/// The id that was found or, with a note, the one for a stranger.
+pub fn or_stranger<Id>(found: Result<Id>, stranger: Id) -> Id {
+    found.inspect_err(|problem| terminal::note(format!("note: {problem}"))).unwrap_or(stranger)
+}
+
 impl<'a> Serving<'a> for Model<'a> {
-    fn user_named(&self, name: &str) -> Option<UserId> {
-        self.user_names.find(name.trim()).map(|index| UserId(index as u32))
+    fn user_named(&self, name: &str) -> Result<UserId> {
+        find(self.user_names, name, "user").map(UserId)
     }
 
-    fn item_named(&self, name: &str) -> Option<ItemId> {
-        self.item_names.find(name.trim()).map(|index| ItemId(index as u32))
+    fn item_named(&self, name: &str) -> Result<ItemId> {
+        find(self.item_names, name, "item").map(ItemId)
     }
 
     fn user_name(&self, user: UserId) -> &'a str {

@@ -81,7 +81,9 @@ def time_to_accuracy(places: Places) -> Iterator[Row]:
         lambda: places.ours("train", base, epochs=epochs, repeats=5)[0],
         lambda: best_time(peer, 5),
     )
-    yield Row(f"u1 from memory to RMSE {GOAL_RMSE}", ours_time * 1e3, peer_time * 1e3, "ms", "LIBMF", 2)
+    yield Row(
+        f"u1 from memory to RMSE {GOAL_RMSE}", ours_time * 1e3, peer_time * 1e3, "ms", "LIBMF", 2
+    )
 
 
 def file_to_model(places: Places) -> Iterator[Row]:

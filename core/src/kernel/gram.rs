@@ -95,7 +95,8 @@ fn multiply<S: Simd, const TURNS: usize, const WIDTH: usize>(
             for (sums, other) in sums.iter_mut().zip(others) {
                 let values = load(simd, &other[position % BATCH][0]);
                 for (turn, sum) in sums.iter_mut().enumerate() {
-                    *sum += values * f32x8::from_slice(simd, &twice[(first + turn) % LANES..][..LANES]);
+                    *sum +=
+                        values * f32x8::from_slice(simd, &twice[(first + turn) % LANES..][..LANES]);
                 }
             }
         }

@@ -22,10 +22,7 @@ pub fn run(format: Format) -> Result<()> {
         section(&tour, &mut page)?;
         page.push('\n');
     }
-    writeln!(
-        page,
-        "Your own data: picorec train ratings.csv -o model, then picorec recommend model --user 1"
-    )?;
+    writeln!(page, "Next: picorec train ratings.csv -o model; picorec recommend model --user 1")?;
     writeln!(page, "digest: {digest}")?;
     Ok(report::print_text(&page)?)
 }
@@ -36,7 +33,7 @@ fn film_row(
     cell: impl Fn(usize) -> String,
     after: &str,
 ) -> fmt::Result {
-    let cells: String = (0..FILMS.len()).map(|film| format!("{:>9}", cell(film))).collect();
+    let cells: String = (0..FILMS.len()).map(|film| format!("{:>8}", cell(film))).collect();
     writeln!(page, "{}", format!("  {label:<4}{cells}  {after}").trim_end())
 }
 
@@ -114,7 +111,7 @@ fn curves(tour: &Tour, page: &mut String) -> fmt::Result {
 fn plane(tour: &Tour, page: &mut String) -> fmt::Result {
     writeln!(
         page,
-        "4. THE LATENT PLANE. People (●) point the same way as the films (▲) that they like."
+        "4. THE LATENT PLANE. People (●) point the same way as the films (▲) they like."
     )?;
     let predictor = tour.model.predictor();
     let [people, films] =
@@ -123,7 +120,7 @@ fn plane(tour: &Tour, page: &mut String) -> fmt::Result {
         let values = people.iter().chain(films).map(|point| point[axis]);
         [values.clone().fold(0.0, f32::min), values.fold(0.0, f32::max)]
     };
-    let mut canvas = Canvas::new(60, 13, range(0), range(1));
+    let mut canvas = Canvas::new(30, 15, range(0), range(1));
     canvas.axes();
     let people_marks = people.iter().zip(PEOPLE).map(|(point, name)| (*point, '●', name));
     let film_marks = films.iter().zip(FILMS).map(|(point, name)| (*point, '▲', name));
@@ -153,7 +150,7 @@ fn components(tour: &Tour, page: &mut String) -> fmt::Result {
     writeln!(page, "6. PRINCIPAL COMPONENTS of that table, by power iteration.")?;
     film_row(page, "", |film| FILMS[film].into(), "variance")?;
     tour.axes.iter().enumerate().try_for_each(|(at, axis)| {
-        let variance = format!("{:.2} ({:.0}%)", tour.eigenvalues[at], 100.0 * tour.explained[at]);
+        let variance = format!("{:.1} {:.0}%", tour.eigenvalues[at], 100.0 * tour.explained[at]);
         film_row(page, &format!("pc{}", at + 1), |film| format!("{:+.2}", axis[film]), &variance)
     })
 }

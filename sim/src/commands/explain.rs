@@ -6,8 +6,8 @@ use serde_json::json;
 
 use crate::model_file::ModelFile;
 use crate::output::report::{self, Cell, Format};
-use crate::output::terminal::{counted, note, quoted};
-use crate::serving::Serving;
+use crate::output::terminal::{counted, note};
+use crate::serving::{Serving, or_stranger};
 
 /// A table shows this many neighbours and sums the rest. CSV and JSON have them all.
 const NEIGHBOURS_SHOWN: usize = 10;
@@ -40,15 +40,8 @@ impl Term {
 impl Explain {
     pub fn run(self, format: Format) -> Result<()> {
         self.model.open(|model| {
-            let (user, item) = (model.user_named(&self.user), model.item_named(&self.item));
-            for (kind, name, known) in
-                [("user", &self.user, user.is_some()), ("item", &self.item, item.is_some())]
-            {
-                if !known {
-                    note(format!("note: {kind} {} is not in the model", quoted(name)));
-                }
-            }
-            let (user, item) = (user.unwrap_or(UserId::UNKNOWN), item.unwrap_or(ItemId::UNKNOWN));
+            let user = or_stranger(model.user_named(&self.user), UserId::UNKNOWN);
+            let item = or_stranger(model.item_named(&self.item), ItemId::UNKNOWN);
             let mut slots = model.slots();
             let mut recommender = model.recommender(&mut slots)?;
             let prediction = recommender.predict(user, item);

@@ -25,8 +25,8 @@ impl Predict {
     pub fn run(self, format: Format) -> Result<()> {
         self.model.open(|model| {
             let pairs = Pairs::read(&self.pairs, &self.columns, &self.model.text)?;
-            let users = pairs.users.positions_in(model.user_names);
-            let items = pairs.items.positions_in(model.item_names);
+            let users = pairs.users.positions_in(model.user_names, "user");
+            let items = pairs.items.positions_in(model.item_names, "item");
             let ids: Vec<_> = (pairs.rows.iter())
                 .map(|&[user, item]| (UserId(users[user as usize]), ItemId(items[item as usize])))
                 .collect();

@@ -5,8 +5,8 @@ use picorec::{Source, UserId};
 
 use crate::model_file::ModelFile;
 use crate::output::report::{Format, Report};
-use crate::output::terminal::{self, note, quoted};
-use crate::serving::Serving;
+use crate::output::terminal;
+use crate::serving::{Serving, or_stranger};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("who").required(true)))]
@@ -28,27 +28,21 @@ impl Recommend {
     pub fn run(self, format: Format) -> Result<()> {
         self.model.open(|model| {
             let people: Vec<(&str, UserId)> = match &self.user {
-                Some(name) => vec![(name, model.user_named(name).unwrap_or(UserId::UNKNOWN))],
+                Some(name) => vec![(name, or_stranger(model.user_named(name), UserId::UNKNOWN))],
                 None => (0..)
                     .map(UserId)
                     .map(|user| (model.user_name(user), user))
                     .take(model.user_names.ends.len())
                     .collect(),
             };
-            let stranger = people.iter().find(|(_, user)| *user == UserId::UNKNOWN);
-            let mut columns = vec!["user", "rank", "item", "score"];
-            if let Some((name, _)) = stranger {
-                note(format!(
-                    "note: user {} is not in the model, so this list is not personal",
-                    quoted(name)
-                ));
-                columns.push("source");
-            }
+            let stranger = matches!(people[..], [(_, UserId::UNKNOWN)]);
+            let columns = ["user", "rank", "item", "score", "source"];
+            let columns = &columns[..4 + usize::from(stranger)];
 
             let mut slots = model.slots();
             let mut recommender = model.recommender(&mut slots)?;
             let mut places = vec![Scored::default(); self.n.min(model.item_counts.len())];
-            let mut report = Report::start(format, &model.with_title(&columns))?;
+            let mut report = Report::start(format, &model.with_title(columns))?;
             let progress = terminal::progress("recommending", Some(people.len() as u64));
             for &(name, user) in progress.wrap_iter(people.iter()) {
                 let (list, source) = recommender.recommend(user, &mut places);
@@ -59,7 +53,7 @@ impl Recommend {
                         model.predictor.scale.clamp(score)
                     };
                     let title = model.title(id);
-                    let after_score = if stranger.is_some() { source.name() } else { title };
+                    let after_score = if stranger { source.name() } else { title };
                     report.row(&[
                         name.into(),
                         rank.into(),

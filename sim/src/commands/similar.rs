@@ -1,11 +1,11 @@
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{ArgGroup, Args};
 use picorec::Model;
 use picorec::rank::Scored;
 
 use crate::model_file::ModelFile;
 use crate::output::report::{self, Cell, Format};
-use crate::output::terminal::quoted;
+
 use crate::serving::Serving;
 use crate::training::algorithm_name;
 
@@ -41,9 +41,7 @@ impl Similar {
     }
 
     fn users(&self, model: &Model, name: &str, format: Format) -> Result<()> {
-        let user = model
-            .user_named(name)
-            .with_context(|| format!("user {} is not in the model", quoted(name)))?;
+        let user = model.user_named(name)?;
         let mut places = vec![Scored::default(); self.n.min(model.user_names.ends.len())];
         let list = model.similar_users(user, &mut model.slots(), &mut places)?;
         let rows = (1usize..).zip(list).map(|(rank, other)| -> [Cell; 3] {
@@ -53,9 +51,7 @@ impl Similar {
     }
 
     fn items(&self, model: &Model, name: &str, format: Format) -> Result<()> {
-        let item = model
-            .item_named(name)
-            .with_context(|| format!("item {} is not in the model", quoted(name)))?;
+        let item = model.item_named(name)?;
         let mut places = vec![Scored::default(); self.n.min(model.item_names.ends.len())];
         let list = model.similar_items(item, &mut model.slots(), &mut places)?;
         let rows = (1usize..).zip(list).map(|(rank, other)| -> [Cell; 4] {

@@ -56,11 +56,13 @@ fn is_grid(table: &Table) -> Result<bool> {
     let has_blanks = |column: &usize| cells(*column).any(|cell| !is_number(cell) && !is_text(cell));
     let blank_columns = values.filter(has_blanks).count();
     let one_row_each = first_column_is_unique(&table.sample);
+    // A column of numbers with blanks in it is more likely ratings than names.
+    let has_names = !(table.is_numeric(0) && has_blanks(&0));
     let wide = table.min_cells > 4;
     // In the long form the second column holds items, which are not left blank.
     let gappy = has_blanks(&1) || blank_columns > 1 || (wide && blank_columns > 0);
     match (table.header.is_some(), one_row_each) {
-        (true, true) if gappy => Ok(true),
+        (true, true) if gappy && has_names => Ok(true),
         (false, true) if !gappy && !wide => Ok(false),
         (_, false) if !wide => Ok(false),
         _ => bail!(
@@ -142,7 +144,8 @@ fn holds_times(table: &Table, column: usize) -> bool {
 fn unclear(table: &Table) -> anyhow::Error {
     anyhow::anyhow!(
         "{}: which columns hold the user, the item and the value? It has {}. Name them with \
-         --columns USER,ITEM,VALUE, or USER,ITEM for events",
+         --columns USER,ITEM,VALUE, or USER,ITEM for events. A grid needs names in its first column \
+         and numbers in the rest",
         table.name,
         table.columns_in_words()
     )

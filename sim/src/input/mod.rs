@@ -3,6 +3,7 @@
 mod dialect;
 mod header;
 mod layout;
+pub mod lookalikes;
 pub mod names;
 mod number;
 pub mod pairs;

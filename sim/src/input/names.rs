@@ -6,6 +6,9 @@ use anyhow::{Context, Result};
 use hashbrown::HashTable;
 use picorec::model::Names;
 
+use super::lookalikes;
+use crate::output::terminal::note;
+
 /// The owned form of [`Names`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct NameList {
@@ -36,9 +39,19 @@ impl NameList {
         Ok(())
     }
 
-    /// The position of each of these names in `other`, or `u32::MAX`.
-    pub fn positions_in(&self, other: Names<'_>) -> Vec<u32> {
-        self.iter().map(|name| other.find(name).map_or(u32::MAX, |at| at as u32)).collect()
+    /// The position of each of these names among a model's, or `u32::MAX`. Says if any is missing.
+    pub fn positions_in(&self, known: Names<'_>, kind: &str) -> Vec<u32> {
+        let position = |name| known.find(name).map_or(u32::MAX, |at| at as u32);
+        let positions: Vec<u32> = self.iter().map(position).collect();
+        let mut missing = self.iter().zip(&positions).filter(|(_, at)| **at == u32::MAX);
+        if let Some((first, _)) = missing.next() {
+            let problem = lookalikes::not_found(first, known, kind);
+            match missing.count() {
+                0 => note(format!("note: {problem}")),
+                more => note(format!("note: {problem}; nor are {more} more of {}", self.count())),
+            }
+        }
+        positions
     }
 }
 

@@ -9,7 +9,7 @@ use picorec::{ItemId, Rating, UserId};
 use super::layout::{self, Shape};
 use super::names::{Interner, NameList};
 use super::table::{Row, Table};
-use super::{Layout, RatingsOptions, Repeats, TextOptions, repeats};
+use super::{Layout, RatingsOptions, Repeats, TextOptions, lookalikes, repeats};
 use crate::output::terminal::{counted, note};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -84,13 +84,18 @@ impl Dataset {
         let has_values = long.is_none_or(|columns| columns.value.is_some());
         let dataset = Self { users, items, ratings, has_values };
         note(dataset.summary(&reader, skipped, rows - dataset.ratings.len(), rule));
+        let twins = [(&dataset.users, "user"), (&dataset.items, "item")];
+        twins
+            .iter()
+            .filter_map(|(names, kind)| lookalikes::among(names.view(), kind))
+            .for_each(note);
         Ok(dataset)
     }
 
     /// These ratings under the ids of `other`. Names that it lacks become unknown ids.
     pub fn renumbered_for(&self, other: &Self) -> Vec<Rating> {
-        let users = self.users.positions_in(other.users.view());
-        let items = self.items.positions_in(other.items.view());
+        let users = self.users.positions_in(other.users.view(), "user");
+        let items = self.items.positions_in(other.items.view(), "item");
         let renumber = |rating: &Rating| Rating {
             user: UserId(users[rating.user.index()]),
             item: ItemId(items[rating.item.index()]),

@@ -76,23 +76,28 @@ pub fn time(row: &Row, column: usize) -> Result<f64> {
     if let Some(seconds) = parse_date(row.text(column)?) {
         return Ok(seconds);
     }
-    let problem = "is needed to settle a repeated rating, but is neither a number nor a date that \
-                   starts with its year: add --repeats last to go by the order of the file";
+    let problem = "is needed to settle a repeated rating, but is neither a number nor a date in a \
+                   sure order, such as 2024-01-05: add --repeats last to go by the order of the file";
     let number = row.number(column).map_err(|_| row.error(column, problem))?;
     Ok(number.unwrap_or(f64::NEG_INFINITY))
 }
 
-/// Seconds from a date that starts with its year, with or without a time and an offset.
+/// Seconds from a date whose day and month cannot be swapped, with or without a time and an offset.
 pub fn parse_date(text: &str) -> Option<f64> {
     let text = text.replace('/', "-");
-    if text.find('-') != Some(4) {
-        return None;
-    }
+    let dates: &[&str] = match text.find('-') {
+        Some(4) => &["%Y-%m-%d"],
+        _ if text.parse::<f64>().is_ok() => return None,
+        _ => &["%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y", "%d.%m.%Y"],
+    };
+    let forms =
+        dates.iter().flat_map(|date| [" %H:%M:%S", " %H:%M", ""].map(|time| [date, time].concat()));
     let local = || {
-        let unpadded = ["%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M", "%Y-%m-%d"];
-        let time = (text.parse().ok())
-            .or_else(|| unpadded.iter().find_map(|form| DateTime::strptime(form, &text).ok()))?;
-        Offset::UTC.to_timestamp(time).ok()
+        let time = text
+            .parse()
+            .ok()
+            .or_else(|| forms.clone().find_map(|form| DateTime::strptime(form, &text).ok()));
+        Offset::UTC.to_timestamp(time?).ok()
     };
     Some(text.parse::<Timestamp>().ok().or_else(local)?.as_duration().as_secs_f64())
 }

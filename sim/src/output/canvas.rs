@@ -40,7 +40,7 @@ impl Canvas {
             }
             previous = Some((row, column));
             let line = &mut self.rows[row];
-            line.resize(line.len().max(self.width + 3).max(column + 1), ' ');
+            line.resize(line.len().max(self.width + 1).max(column + 1), ' ');
             line[column] = mark;
             line.extend(format!(" {mark} {name}").chars());
         }

@@ -13,7 +13,8 @@ use picorec::rank::Top;
 use picorec::ratings::{Scale, Sparse};
 use picorec::tour::Tour;
 use picorec::{
-    Errors, FixedFactors, FixedRatings, ItemId, Model, OneThread, Rating, Ratings, Sgd, UserId, image,
+    Errors, FixedFactors, FixedRatings, ItemId, Model, OneThread, Rating, Ratings, Sgd, UserId,
+    image,
 };
 
 #[panic_handler]
@@ -78,7 +79,9 @@ fn neighbours() -> Option<()> {
     None
 }
 
-fn factors<U: factors::Table<K>, I: factors::Table<K>, const K: usize>(model: &mut Factors<U, I, K>) {
+fn factors<U: factors::Table<K>, I: factors::Table<K>, const K: usize>(
+    model: &mut Factors<U, I, K>,
+) {
     let rng = &mut picorec::seeded(any());
     let pace = any::<Sgd>().pace(any(), any());
     hide((model.start(any(), any()).ok(), model.load(any()).ok()));

@@ -1,0 +1,9 @@
+//! The simulator, run as its users run it.
+
+mod bad_input;
+mod commands;
+mod files;
+mod layouts;
+mod pca;
+mod public_data;
+mod support;

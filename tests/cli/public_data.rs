@@ -1,0 +1,119 @@
+//! Accuracy on public data, against figures from other libraries and an f64 eigensolver.
+
+use nalgebra::DMatrix;
+
+use crate::support::{Folder, numbers, public_data};
+
+fn rmse(train: &str, test: &str, algo: &str) -> f64 {
+    let table = Folder::new().json(&format!("eval DATA/{train} --test DATA/{test} --algo {algo}"));
+    table[0]["rmse"].as_f64().unwrap()
+}
+
+fn movielens_rmse(fold: u8, algo: &str) -> f64 {
+    rmse(&format!("ml-100k/u{fold}.base"), &format!("ml-100k/u{fold}.test"), algo)
+}
+
+#[test]
+#[ignore = "needs the public data in PICOREC_DATA"]
+fn cosine_matches_surprise() {
+    assert!((movielens_rmse(1, "cosine") - 1.032).abs() <= 0.002);
+}
+
+#[test]
+#[ignore = "needs the public data in PICOREC_DATA"]
+fn sgd_reaches_0_915_over_the_five_folds() {
+    assert!((1..=5).map(|fold| movielens_rmse(fold, "sgd")).sum::<f64>() / 5.0 <= 0.915);
+    assert!(movielens_rmse(1, "svd") < movielens_rmse(1, "baseline"));
+}
+
+#[test]
+#[ignore = "needs the public data in PICOREC_DATA"]
+fn sgd_beats_the_default_svd_of_surprise() {
+    for (set, surprise) in [("ml-latest-small", 0.8720), ("filmtrust", 0.7944), ("jester", 4.2103)]
+    {
+        assert!(rmse(&format!("{set}/train.csv"), &format!("{set}/test.csv"), "sgd") < surprise);
+    }
+}
+
+#[test]
+#[ignore = "needs the public data in PICOREC_DATA"]
+fn sgd_beats_the_baseline_on_skewed_play_counts() {
+    let [sgd, baseline] =
+        ["sgd", "baseline"].map(|algo| rmse("lastfm/train.csv", "lastfm/test.csv", algo));
+    assert!(sgd < baseline);
+}
+
+#[test]
+#[ignore = "needs the public data in PICOREC_DATA"]
+fn published_files_are_read_as_they_are() {
+    let folder = Folder::new();
+    for (files, words) in [
+        (
+            "DATA/ml-latest-small/ratings.csv --items DATA/ml-latest-small/movies.csv",
+            &["100836 ratings", "titles for 9724"],
+        ),
+        (
+            "DATA/ml-100k/u.data --items DATA/ml-100k/u.item --encoding latin1",
+            &["100000 ratings", "titles for 1682"],
+        ),
+        (
+            "DATA/lastfm/user_artists.dat --items DATA/lastfm/artists.dat",
+            &["92834 counts", "titles for 17632"],
+        ),
+        ("DATA/filmtrust/ratings.txt", &["35494 ratings", "3 repeated pairs"]),
+        ("DATA/coffee/sales.csv --columns card,coffee_name", &["1316 users", "89 rows skipped"]),
+    ] {
+        folder.says(&format!("train {files} -o model"), 0, words);
+    }
+    folder.ok("train DATA/coat/train.csv -o long");
+    folder.ok("train DATA/coat/train.ascii -o grid --layout matrix --missing 0");
+    assert!(folder.read("long") == folder.read("grid"));
+}
+
+/// The eigenvalues of the covariance, from singular values so that the smallest keep their digits.
+fn exact_eigenvalues(mut data: DMatrix<f64>, standardize: bool) -> Vec<f64> {
+    let degrees = (data.nrows() - 1) as f64;
+    for mut column in data.column_iter_mut() {
+        column.add_scalar_mut(-column.mean());
+        if standardize && column.norm() > 0.0 {
+            column /= column.norm() / degrees.sqrt();
+        }
+    }
+    data.singular_values().iter().map(|value| value * value / degrees).collect()
+}
+
+#[test]
+#[ignore = "needs the public data in PICOREC_DATA"]
+fn pca_agrees_with_an_f64_solver_on_every_table() {
+    let tables = [
+        ("iris.csv", 0),
+        ("wine.csv", 0),
+        ("breast_cancer.csv", 0),
+        ("digits.csv", 0),
+        ("occupancy.txt", 2),
+    ];
+    for (name, labels) in tables {
+        let text = std::fs::read_to_string(public_data(&format!("tables/{name}"))).unwrap();
+        let cells =
+            |line: &str| line.split(',').skip(labels).map(|cell| cell.parse().unwrap()).collect();
+        let rows: Vec<Vec<f64>> = text.lines().skip(1).map(cells).collect();
+        let data = DMatrix::from_fn(rows.len(), rows[0].len(), |row, column| rows[row][column]);
+        for flag in ["", "--standardize"] {
+            let exact = exact_eigenvalues(data.clone(), !flag.is_empty());
+            for count in 1..=exact.len() {
+                let result = Folder::new()
+                    .json(&format!("pca DATA/tables/{name} --components {count} {flag}"));
+                let values = numbers(&result["eigenvalues"]);
+                assert!(result["converged"] == true && values.len() == count);
+                for (value, &expected) in values.iter().zip(&exact) {
+                    // A constant column has an eigenvalue of zero, which no relative error suits.
+                    let allowed = if expected < 1e-20 { 1e-10 * exact[0] } else { 1e-4 * expected };
+                    assert!(
+                        (value - expected).abs() <= allowed,
+                        "{name} {flag}, top {count}: {value} is not {expected}"
+                    );
+                }
+            }
+        }
+    }
+}
