@@ -4,6 +4,7 @@ mod bad_input;
 mod commands;
 mod files;
 mod layouts;
+mod manual;
 mod pca;
 mod public_data;
 mod support;
