@@ -63,6 +63,23 @@ fn csv_has_the_columns_that_scripts_rely_on() {
 }
 
 #[test]
+fn no_pair_is_mistaken_for_a_header() {
+    let folder = Folder::trained("ann,Up,5\nbob,Up,3\nann,1917,4\n1,10,2\n", "");
+    for pairs in [
+        "new,thing\n1,10\n2,11\n",
+        "visitor,10\n1,10\n",
+        "bob,Up\nann,1917\n",
+        "zed,Up,x\nyan,Up,x\n1,10,x\n",
+    ] {
+        for header in ["", "userId,movieId,note\n"] {
+            let rows =
+                folder.write("pairs", format!("{header}{pairs}")).json("predict model pairs");
+            assert_eq!(rows.as_array().unwrap().len(), pairs.lines().count(), "{header}{pairs}");
+        }
+    }
+}
+
+#[test]
 fn a_stranger_gets_a_list_that_says_what_it_is() {
     let folder = Folder::trained(RATINGS, "");
     folder.says("recommend model --user zed", 0, &["\"zed\" is not in the model"]);
@@ -110,6 +127,8 @@ fn titles_come_from_training_or_from_the_command() {
         folder.json("recommend model --user ann --items films.dat")[0]["title"],
         "Dune: Two"
     );
+    folder.write("plain.csv", "id,movie,description\ndune,Dune,Sand\n");
+    assert_eq!(folder.json("recommend model --user ann --items plain.csv")[0]["title"], "Dune");
     folder.write("other.csv", "1,Up\n").says(
         "recommend model --all --items other.csv",
         1,

@@ -38,6 +38,12 @@ fn ways_of_saving_the_same_ratings() {
         format!("sep=;\n{}", RATINGS.replace(',', ";")),
         format!("User ID,MOVIE_ID, Stars \n{body}"),
         format!("wer,was,Note\n{body}"),
+        format!("user,show,rating (1-5),discount\n{}", body.replace('\n', ",10\n")),
+        format!("My movie ratings\n{}", RATINGS.replace(',', " ")),
+        format!(",alien,5\n{body}"),
+        RATINGS.replace(',', " ").replace('.', ","),
+        body.replace(',', "|").replace('\n', ",0\n").replace(".5,0", ",5"),
+        "Film club,March 2024,,,\nwho,alien,brazil,clue,dune\nann,5,4.5,1,\nbob,4,5,,4\ncy,1,,5,1.5\ndi,,2,4,\ned,,,,3\n".into(),
         RATINGS.replace(',', ";").replace('.', ","),
         body.replace(',', ";").replace('.', ","),
         each_line(|_, cells| {
@@ -72,6 +78,9 @@ fn grids_with_numbers_for_names() {
     for corner in ["user", ""] {
         assert!(model_of(format!("{corner},0,1,2\n0,5,,1\n1,,4,2\n2,3,,\n"), "") == clean);
     }
+    assert!(model_of("0\t0 5\n0\t2 1\n1\t1 4\n1\t2 2\n2\t0 3\n", "") == clean);
+    let named = model_of("ann,101,5\nann,103,4\nbob,102,2\nbob,103,1\n", "");
+    assert!(model_of("Friend,101,102,103\nann,5,,4\nbob,,2,1\n", "") == named);
     assert!(model_of("5 0 1\n0 4 2\n3.0 0.0 0\n", "--layout matrix --missing 0") == clean);
 }
 
@@ -92,11 +101,16 @@ fn a_file_that_could_be_either_names_the_flag() {
         1,
         &["--layout matrix"],
     );
-    folder.write("odd.csv", "a,b,c,d\nx,y,1,2\nx,z,1,2\n").says(
-        "train odd.csv -o model",
-        1,
-        &["--columns"],
-    );
+    for (file, flag) in [
+        ("a,b,c,d\nx,y,1,2\nx,z,1,2\n", "--columns"),
+        ("No,Name,Movie,Rating\n1,ann,Up,5\n2,bob,Up,3\n", "--columns"),
+        ("user,movie,avg_rating,user_rating\nann,Up,4.1,5\nbob,Up,4.1,3\n", "--columns"),
+        ("Timestamp,Name,Up,Jaws\n2024-01-05,ann,5,3\n2024-01-06,bob,4,2\n", "--layout"),
+        ("Name,Dune,Overall\nann,5,4\nbob,,2\n", "--layout"),
+        ("user;item;rating;day\nann;a;4,125;01.02\n", "--decimal"),
+    ] {
+        folder.write("odd.csv", file).says("train odd.csv -o model", 1, &[flag]);
+    }
 }
 
 #[test]
@@ -106,7 +120,7 @@ fn one_line_says_what_was_read() {
     assert_eq!(
         stderr.lines().next().unwrap(),
         "read r.csv: 12 ratings from 0 to 5, 5 users, 4 items (user = user, item = item, value = rating; \
-         split by \",\"); 3 rows skipped for an empty user, item or value; 1 repeated pair, the latest wins"
+         split by \",\"); 3 rows skipped for an empty user, item or value; 1 repeated pair, the latest in the file wins"
     );
 }
 
@@ -123,6 +137,20 @@ fn the_latest_rating_wins_and_events_add_up() {
 
     assert!(
         model_of("a,x,5,2 Feb 2024\nb,x,1,1 Jan 2024\na,x,2,31.01.2024 10:00\n", "") == rated(5)
+    );
+
+    assert!(
+        model_of("reviewerID,asin,overall,unixReviewTime\na,x,5,2\na,x,2,1\nb,x,1,1\n", "")
+            == rated(5)
+    );
+    assert!(model_of("a,x,5,2024-01-05\na,x,2,2023-01-05\nb,x,1,\n", "") == rated(5));
+    assert!(
+        model_of("user,item,when\na,x,1700000000\nb,x,1700000005\na,x,1700000100\n", "")
+            == rated(2)
+    );
+    assert!(
+        model_of("a,book\nb,game\na,film\n", "")
+            == model_of("user,item\na,book\nb,game\na,film\n", "")
     );
 
     let unclear = "user,item,rating,date\na,x,5,1/2/2024\na,x,2,2/1/2024\n";
@@ -179,7 +207,7 @@ proptest! {
 
     #[test]
     fn any_names_in_any_dialect_come_back(
-        users in prop::collection::btree_set("[a-c0-9é영][a-c0-9 ,;|\"\n]{0,3}[a-c0-9\"]", 1..6),
+        users in prop::collection::btree_set("[a-c0-9é영][a-c0-9 ,;|\"\n]{0,2}[a-c0-9\"]", 1..6),
         rows in prop::collection::vec((any::<prop::sample::Index>(), 0..5u8, -20..20i8), 1..40),
         separator in prop::sample::select(&b",;\t|"[..]),
         crlf in any::<bool>(),

@@ -27,6 +27,15 @@ fn json_has_the_keys_that_scripts_rely_on() {
 }
 
 #[test]
+fn years_can_name_the_columns() {
+    let table = "country,2019,2020\na,13,0\nb,7,0\nc,10,1\nd,10,-1\n";
+    assert_close(
+        &Folder::new().write("t.csv", table).json("pca t.csv")["eigenvalues"],
+        &[6.0, 2.0 / 3.0],
+    );
+}
+
+#[test]
 fn an_offset_beyond_the_digits_of_an_f32_loses_nothing() {
     let table = "1700000013,10000\n1700000007,10000\n1700000010,10000.001\n1700000010,9999.999\n";
     let result = Folder::new().write("t.csv", table).json("pca t.csv");

@@ -24,7 +24,7 @@ pub struct Predict {
 impl Predict {
     pub fn run(self, format: Format) -> Result<()> {
         self.model.open(|model| {
-            let pairs = Pairs::read(&self.pairs, &self.columns, &self.model.text)?;
+            let pairs = Pairs::read(&self.pairs, &self.columns, &self.model.text, model)?;
             let users = pairs.users.positions_in(model.user_names, "user");
             let items = pairs.items.positions_in(model.item_names, "item");
             let ids: Vec<_> = (pairs.rows.iter())

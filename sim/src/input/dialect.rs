@@ -51,19 +51,31 @@ pub fn is_text(cell: &str) -> bool {
 pub fn detect(head: &[u8], whole: bool) -> Separator {
     struct Fit {
         separator: Separator,
+        width: usize,
         /// The share of rows that it splits.
         split: f64,
         /// The share of rows that it splits into the usual number of cells.
         regular: f64,
         all_numbers: bool,
+        /// Whether it may only have cut a decimal comma.
+        cuts_numbers: bool,
     }
     let fits = CANDIDATES.map(|separator| {
         let rows = sample(head, whole, separator);
         let share = |count: usize| count as f64 / rows.len().max(1) as f64;
         let (width, regular) = usual_width(&rows);
         let numeric = |row: &&Cells| row.len() > 1 && !row.iter().any(|cell| is_text(cell));
+        let in_a_number = |row: &Cells| {
+            row[0].ends_with(|last: char| last.is_ascii_digit())
+                && row[0].contains([' ', '|'])
+                && row[1].parse::<u32>().is_ok()
+        };
         Fit {
             separator,
+            width,
+            cuts_numbers: width == 2
+                && separator == Separator::Byte(b',')
+                && rows.iter().filter(|row| row.len() == 2).all(in_a_number),
             split: share(rows.iter().filter(|row| row.len() > 1).count()),
             regular: if width > 1 { share(regular) } else { 0.0 },
             all_numbers: share(rows.iter().filter(numeric).count()) > 0.5,
@@ -72,7 +84,15 @@ pub fn detect(head: &[u8], whole: bool) -> Separator {
     // A few rows may be titles or mistakes, so all that nearly split the most rows stay in.
     let most = fits.iter().map(|fit| fit.split).fold(0.0, f64::max);
     let contenders = fits.iter().filter(|fit| fit.regular > 0.0 && fit.split >= 0.5 * most);
-    let merit = |fit: &Fit| (fit.all_numbers, fit.separator != Separator::Spaces, fit.regular);
+    let wider = contenders.clone().any(|fit| fit.width > 2);
+    let merit = |fit: &Fit| {
+        (
+            fit.all_numbers,
+            !(fit.cuts_numbers && wider),
+            fit.separator != Separator::Spaces,
+            fit.regular,
+        )
+    };
     let best = contenders.reduce(|best, fit| if merit(fit) > merit(best) { fit } else { best });
     best.map_or(Separator::Byte(b','), |fit| fit.separator)
 }

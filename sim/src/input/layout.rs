@@ -1,6 +1,8 @@
 //! Which cells of a table are users, items and values.
 
-use anyhow::{Result, bail, ensure};
+use std::collections::HashSet;
+
+use anyhow::{Result, ensure};
 
 use super::dialect::{is_number, is_text};
 use super::header::first_column_is_unique;
@@ -65,13 +67,17 @@ fn is_grid(table: &Table) -> Result<bool> {
         (true, true) if gappy && has_names => Ok(true),
         (false, true) if !gappy && !wide => Ok(false),
         (_, false) if !wide => Ok(false),
-        _ => bail!(
-            "{} could be a list of ratings or a grid of them: add --layout long (a row to each \
-             rating), --layout grid (people down, items across) or --layout matrix (a grid with no \
-             names; add --missing 0 if 0 means unrated)",
-            table.name
-        ),
+        _ => Err(list_or_grid(table)),
     }
+}
+
+fn list_or_grid(table: &Table) -> anyhow::Error {
+    anyhow::anyhow!(
+        "{} could be a list of ratings or a grid of them: add --layout long (a row to each rating), \
+         --layout grid (people down, items across) or --layout matrix (a grid with no names; add \
+         --missing 0 if 0 means unrated)",
+        table.name
+    )
 }
 
 /// The user and item columns: as asked for, or by name, or else the first that are free.
@@ -89,12 +95,19 @@ pub fn id_columns(table: &Table, wanted: &[String]) -> Result<[usize; 2]> {
     );
     let names = table.header.as_deref().unwrap_or_default();
     let mut free = free_columns(table).into_iter();
-    let guessable = table.header.is_none() || free.len() <= 3;
+    // Order decides only when no column would be left over.
+    let named = [Role::User.find(names), Role::Item.find(names), value_column(names)];
+    let unnamed = named.iter().filter(|column| column.is_none()).count();
+    let guessable = table.header.is_none() || free.len() <= unnamed;
     let mut find = |role: Role| role.find(names).or_else(|| free.next().filter(|_| guessable));
     match (find(Role::User), find(Role::Item)) {
         (Some(user), Some(item)) => Ok([user, item]),
         _ => Err(unclear(table)),
     }
+}
+
+fn value_column(names: &[String]) -> Option<usize> {
+    Role::Rating.find(names).or(Role::Count.find(names))
 }
 
 /// The columns whose names say nothing. An unnamed first column is a row number.
@@ -115,12 +128,11 @@ fn long_columns(table: &Table, options: &RatingsOptions) -> Result<Columns> {
     let mut free = free_columns(table);
     free.retain(|column| ![user, item].contains(column));
     let told_time = options.time.as_ref().map(|time| table.column(time)).transpose()?;
-    let unnamed_time =
-        free.iter().copied().find(|&at| table.header.is_none() && holds_times(table, at));
+    let unnamed_time = free.iter().copied().find(|&at| holds_times(table, at));
     let time = told_time.or(Role::Time.find(names)).or(unnamed_time);
     free.retain(|&column| Some(column) != time);
 
-    let named_value = Role::Rating.find(names).or(Role::Count.find(names));
+    let named_value = value_column(names);
     let value = match (options.columns.as_slice(), named_value, free.as_slice()) {
         ([_, _, value], ..) => Some(table.column(value)?),
         ([_, _], ..) | (_, None, []) => None,
@@ -129,16 +141,34 @@ fn long_columns(table: &Table, options: &RatingsOptions) -> Result<Columns> {
         (_, None, &[value]) if table.is_numeric(value) => Some(value),
         _ => return Err(unclear(table)),
     };
+    let guessed =
+        table.header.is_some() && options.columns.is_empty() && Role::Item.find(names).is_none();
+    let people: HashSet<_> = table.sample.iter().map(|row| row.get(user)).collect();
+    if guessed
+        && options.layout.is_none()
+        && value.is_some()
+        && table.is_numeric(item)
+        && people.len() == table.sample.len()
+    {
+        return Err(list_or_grid(table));
+    }
     let counts = value.is_none() || value == Role::Count.find(names);
     Ok(Columns { user, item, value, time, counts })
 }
 
-/// Whether a column holds Unix times since 1973, or dates that start with a year.
+/// Whether a column holds Unix times since 1973, or dates.
 fn holds_times(table: &Table, column: usize) -> bool {
-    table.sample.iter().filter_map(|row| row.get(column)).all(|cell| {
-        cell.parse::<f64>().is_ok_and(|number| number >= 1e8)
-            || super::repeats::parse_date(cell).is_some()
-    })
+    let mut cells = table
+        .sample
+        .iter()
+        .filter_map(|row| row.get(column))
+        .filter(|cell| !cell.is_empty())
+        .peekable();
+    cells.peek().is_some()
+        && cells.all(|cell| {
+            cell.parse::<f64>().is_ok_and(|number| number >= 1e8)
+                || super::repeats::parse_date(cell).is_some()
+        })
 }
 
 fn unclear(table: &Table) -> anyhow::Error {

@@ -1,4 +1,4 @@
-//! Users' files. Every command reads through [`table::Table`].
+//! Users' files. Every command reads through one `Table`.
 
 mod dialect;
 mod header;
@@ -52,7 +52,7 @@ impl TextOptions {
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Reading files")]
 pub struct RatingsOptions {
-    /// Columns by name or by number from 1: user,item[,value]. For pca of a table, those to use
+    /// Columns by name or by number from 1: user,item and maybe value. For pca of a table, those to use
     #[arg(long, value_delimiter = ',', value_name = "LIST")]
     pub columns: Vec<String>,
     /// The time column, which decides between repeated ratings

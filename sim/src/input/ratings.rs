@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use picorec::ratings::Scale;
 use picorec::{ItemId, Rating, UserId};
 
 use super::layout::{self, Shape};
 use super::names::{Interner, NameList};
 use super::table::{Row, Table};
-use super::{Layout, RatingsOptions, Repeats, TextOptions, lookalikes, repeats};
-use crate::output::terminal::{counted, note};
+use super::{Layout, RatingsOptions, Repeats, TextOptions, lookalikes, repeats, roles};
+use crate::output::terminal::{counted, note, quoted};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dataset {
@@ -63,6 +63,7 @@ impl Dataset {
         let counts = long.is_some_and(|columns| columns.counts);
         let rule = options.repeats.unwrap_or(if counts { Repeats::Sum } else { Repeats::Latest });
         let time = long.and_then(|columns| columns.time).filter(|_| rule == Repeats::Latest);
+        let rule = if rule == Repeats::Latest && time.is_none() { Repeats::Last } else { rule };
         let disputed = repeats::merge(&mut ratings, rule == Repeats::Sum, time.is_some());
         if let Some(time) = time.filter(|_| !disputed.is_empty()) {
             // Few files need their times, so they are not kept from the first reading.
@@ -122,7 +123,7 @@ impl Dataset {
         if repeated > 0 {
             let outcome = match rule {
                 Repeats::Latest => "the latest wins",
-                Repeats::Last => "the last wins",
+                Repeats::Last => "the latest in the file wins",
                 Repeats::Sum => "added up",
             };
             summary += &format!("; {}, {outcome}", counted(repeated, "repeated pair"));
@@ -164,6 +165,9 @@ impl Reader<'_> {
         let named = !matches!(self.shape, Shape::Matrix);
         let numbers = || (0..table.width).map(|number| number.to_string()).collect();
         let column_names: Vec<String> = table.header.clone().unwrap_or_else(numbers);
+        if let Some(total) = column_names.iter().find(|name| roles::is_total(name)) {
+            bail!("{}: {} is a column of totals: delete it", table.name, quoted(total));
+        }
         let mut row_numbers = (0u64..).map(|number| number.to_string());
         table.for_each_row(|row| {
             row.refuse_totals()?;

@@ -13,7 +13,7 @@ const MAX_CELLS: usize = 1 << 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Separator {
     Byte(u8),
-    /// One space or more.
+    /// A run of spaces and tabs.
     Spaces,
     /// `::`, as in the larger MovieLens sets.
     Colons,
@@ -148,7 +148,8 @@ impl<R: BufRead> Records<R> {
             self.cells.push(start..end);
             start = end;
         }
-        if !plain || self.separator == Separator::Colons {
+        let tabbed = self.separator == Separator::Spaces && self.bytes[..start].contains(&b'\t');
+        if !plain || tabbed || self.separator == Separator::Colons {
             self.tidy_cells(start);
         }
     }
@@ -156,7 +157,15 @@ impl<R: BufRead> Records<R> {
     fn tidy_cells(&mut self, len: usize) {
         match self.separator {
             Separator::Byte(separator) => self.unquote_padded(separator),
-            Separator::Spaces => self.cells.retain(|cell| !cell.is_empty()),
+            Separator::Spaces => {
+                for cell in std::mem::take(&mut self.cells) {
+                    let mut start = cell.start;
+                    for word in self.bytes[cell].split(|&byte| byte == b'\t') {
+                        self.cells.extend((!word.is_empty()).then_some(start..start + word.len()));
+                        start += word.len() + 1;
+                    }
+                }
+            }
             Separator::Colons => {
                 self.cells.clear();
                 let mut start = 0;

@@ -93,11 +93,11 @@ pub fn parse_date(text: &str) -> Option<f64> {
     let forms =
         dates.iter().flat_map(|date| [" %H:%M:%S", " %H:%M", ""].map(|time| [date, time].concat()));
     let local = || {
-        let time = text
+        let time: Option<DateTime> = text
             .parse()
             .ok()
             .or_else(|| forms.clone().find_map(|form| DateTime::strptime(form, &text).ok()));
-        Offset::UTC.to_timestamp(time?).ok()
+        Offset::UTC.to_timestamp(time.filter(|time| time.year() >= 1000)?).ok()
     };
     Some(text.parse::<Timestamp>().ok().or_else(local)?.as_duration().as_secs_f64())
 }

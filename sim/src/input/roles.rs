@@ -13,6 +13,15 @@ pub enum Role {
     Label,
 }
 
+/// How a name suits a role, the surest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    /// `rating`, `movieId`
+    Whole,
+    /// `avg_rating`, `movie name`
+    Part,
+}
+
 impl Role {
     const ALL: [Self; 7] =
         [Self::User, Self::Item, Self::Rating, Self::Count, Self::Time, Self::Title, Self::Label];
@@ -26,43 +35,45 @@ impl Role {
             }
             Self::Item => {
                 "item iid movie film product book isbn sku asin track song artist album game joke \
-                 article recipe anime business place title"
+                 article recipe anime show video business place title"
             }
             Self::Rating => "rating stars score rate overall grade vote value",
             Self::Count => {
                 "count plays playcount clicks views purchases listens quantity qty weight"
             }
-            Self::Time => "timestamp datetime time date ts ratedat createdat updatedat",
-            Self::Title => "title name label description",
+            Self::Time => "timestamp datetime time date at ts",
+            Self::Title => "title name label",
             Self::Label => "id name sample label",
         }
     }
 
-    /// How well a name suits the role; lower is better.
-    fn fit(self, name: &str) -> Option<(usize, usize)> {
-        let name = plain(name);
+    fn fit(self, name: &str) -> Option<(Fit, usize)> {
+        let (whole, parts) = (plain(name), parts(name));
+        let is_time =
+            parts.last().is_some_and(|last| Self::Time.words().split(' ').any(|word| word == last));
         let fits = self.words().split(' ').enumerate().filter_map(|(position, word)| {
-            let form = match (self, name.strip_prefix(word)) {
-                (_, Some("")) => 0,
-                (Self::User | Self::Item, Some("id" | "ids" | "key" | "no" | "code" | "s")) => 0,
-                (Self::Rating | Self::Count, Some("s")) => 0,
-                (Self::User | Self::Item, Some("name" | "title")) => 1,
-                (Self::Rating | Self::Count | Self::Title, _)
-                    if position < 2 && name.ends_with(word) =>
-                {
-                    1
+            let among_parts = position < 2 && !is_time && parts.iter().any(|part| part == word);
+            let fit = match (self, whole.strip_prefix(word)) {
+                (_, Some("")) => Fit::Whole,
+                (Self::User | Self::Item, Some("id" | "ids" | "key" | "no" | "code" | "s")) => {
+                    Fit::Whole
                 }
+                (Self::Rating | Self::Count, Some("s")) => Fit::Whole,
+                (Self::User | Self::Item, Some("name" | "title")) => Fit::Part,
+                (Self::Rating | Self::Count | Self::Title, _) if among_parts => Fit::Part,
+                (Self::Time, _) if parts.last().is_some_and(|last| last == word) => Fit::Part,
                 _ => return None,
             };
-            Some((form, position))
+            Some((fit, position))
         });
         fits.min()
     }
 
-    /// The column that suits the role best.
+    /// The column that suits the role best. There is none if two suit it in part, and none wholly.
     pub fn find(self, header: &[String]) -> Option<usize> {
         let fits = header.iter().enumerate().filter_map(|(at, name)| Some((self.fit(name)?, at)));
-        fits.min().map(|(_, column)| column)
+        let ((fit, _), column) = fits.clone().min()?;
+        (fit == Fit::Whole || fits.count() == 1).then_some(column)
     }
 }
 
@@ -70,7 +81,26 @@ pub fn is_known(name: &str) -> bool {
     Role::ALL.iter().any(|role| role.fit(name).is_some())
 }
 
+pub fn is_total(name: &str) -> bool {
+    matches!(plain(name).as_str(), "total" | "totals" | "grandtotal" | "sum")
+}
+
 /// A name without its case, spaces and punctuation.
 pub fn plain(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The words of `review_date` or `unixReviewTime`.
+fn parts(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let together = |first: &char, second: &char| {
+        first.is_alphabetic()
+            && second.is_alphabetic()
+            && !(first.is_lowercase() && second.is_uppercase())
+    };
+    letters
+        .chunk_by(together)
+        .map(|word| plain(&String::from_iter(word)))
+        .filter(|word| !word.is_empty())
+        .collect()
 }

@@ -11,7 +11,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::dialect::{self, Cells};
 use super::number::{self, Reading};
 use super::records::{Records, Separator};
-use super::{TextOptions, header, roles};
+use super::{Decimal, TextOptions, header, roles};
 use crate::output::terminal::{self, counted, quoted};
 
 const HEAD_BYTES: u64 = 64 << 10;
@@ -29,6 +29,8 @@ pub struct Table {
     pub min_cells: usize,
     file: File,
     options: TextOptions,
+    /// Each column's decimal mark, where it is known.
+    decimals: Vec<Option<Decimal>>,
     separator: Separator,
     rows_above_data: usize,
 }
@@ -36,6 +38,16 @@ pub struct Table {
 impl Table {
     /// `wanted` are the column names that the user asked for, which help to find the header.
     pub fn open(path: &Path, options: &TextOptions, wanted: &[String]) -> Result<Self> {
+        Self::open_knowing(path, options, wanted, &|_| false)
+    }
+
+    /// `is_data` tells a first row that cannot be a header.
+    pub fn open_knowing(
+        path: &Path,
+        options: &TextOptions,
+        wanted: &[String],
+        is_data: &dyn Fn(&Cells) -> bool,
+    ) -> Result<Self> {
         let name = path.display().to_string();
         let file = open_seekable(path).with_context(|| format!("cannot read {name}"))?;
         let (head, whole) =
@@ -55,8 +67,9 @@ impl Table {
 
         let is_wanted =
             |cell: &str| dialect::is_text(cell) && wanted.iter().any(|name| same_name(name, cell));
+        let is_name = &|cell: &str| roles::is_known(cell) || is_wanted(cell);
         let start =
-            header::locate(&rows, options.header, &|cell| roles::is_known(cell) || is_wanted(cell));
+            header::locate(&rows, &header::Hints { told: options.header, is_name, is_data });
         let sample = rows.split_off(start.first_data);
         let mut header = start.header.map(|at| rows.swap_remove(at));
         let (usual_width, _) = dialect::usual_width(&sample);
@@ -80,10 +93,8 @@ impl Table {
             Some(names) => (names.len(), used_cells(names)),
             None => (usual_width, usual_rows.map(|row| used_cells(row)).max().unwrap_or(0)),
         };
-        let decimal = options
-            .decimal
-            .or_else(|| number::decimal_mark(sample.iter().flatten().map(String::as_str)));
-        let options = TextOptions { decimal, ..options.clone() };
+        let decimals = decimal_marks(&sample, width, separator, options.decimal);
+        let options = options.clone();
         let rows_above_data = start.first_data;
         Ok(Self {
             name,
@@ -93,6 +104,7 @@ impl Table {
             min_cells,
             file,
             options,
+            decimals,
             separator,
             rows_above_data,
         })
@@ -187,7 +199,17 @@ impl Row<'_> {
         let options = &self.table.options;
         // A decoder marks bytes that it cannot read with U+FFFD, which would make two names one.
         let sound = |text: &&str| options.encoding.is_none() || !text.contains('\u{fffd}');
-        str::from_utf8(self.bytes(column)).ok().filter(sound).ok_or_else(|| {
+        let cell = self.bytes(column);
+        if cell.iter().any(|byte| b"\r\n".contains(byte))
+            && cell.iter().filter(|&&byte| Separator::Byte(byte) == self.table.separator).count()
+                + 1
+                >= self.table.width
+        {
+            return Err(
+                self.error(column, "has swallowed a row: a quote above this line is not closed")
+            );
+        }
+        str::from_utf8(cell).ok().filter(sound).ok_or_else(|| {
             self.error(column, format!("is not {}: {ENCODING_HINT}", encoding_name(options)))
         })
     }
@@ -196,7 +218,7 @@ impl Row<'_> {
     #[inline]
     pub fn number(&self, column: usize) -> Result<Option<f64>> {
         let (cell, options) = (self.bytes(column), &self.table.options);
-        let reading = number::read(cell, options.decimal);
+        let reading = number::read(cell, self.table.decimals[column]);
         if let Some(marker) = options.missing.as_deref().map(str::as_bytes)
             && (cell == marker
                 || matches!(reading, Reading::Number(_)) && reading == number::read(marker, None))
@@ -223,12 +245,10 @@ impl Row<'_> {
 
     /// Refuses the row of totals that spreadsheets put under a table, where it would pass for data.
     pub fn refuse_totals(&self) -> Result<()> {
-        match str::from_utf8(self.bytes(0)).map(roles::plain).as_deref() {
-            Ok("total" | "totals" | "grandtotal") => {
-                Err(self.error(0, "starts a row of totals: delete the row"))
-            }
-            _ => Ok(()),
+        if str::from_utf8(self.bytes(0)).is_ok_and(roles::is_total) {
+            return Err(self.error(0, "starts a row of totals: delete the row"));
         }
+        Ok(())
     }
 
     fn place(&self, column: usize) -> String {
@@ -260,6 +280,21 @@ impl Row<'_> {
             None => Ok(()),
         }
     }
+}
+
+/// A point elsewhere may be in a date, so it speaks for a column only where commas split cells.
+fn decimal_marks(
+    sample: &[Cells],
+    width: usize,
+    separator: Separator,
+    told: Option<Decimal>,
+) -> Vec<Option<Decimal>> {
+    let anywhere = number::decimal_mark(sample.iter().flatten().map(String::as_str))
+        .filter(|&mark| mark == Decimal::Comma || separator == Separator::Byte(b','));
+    let own = |column: usize| {
+        number::decimal_mark(sample.iter().filter_map(|row| Some(row.get(column)?.as_str())))
+    };
+    (0..width).map(|column| told.or_else(|| own(column)).or(anywhere)).collect()
 }
 
 fn same_name(first: &str, second: &str) -> bool {

@@ -15,12 +15,18 @@ use crate::output::terminal::{counted, note, quoted};
 pub fn read(path: &Path, items: Names<'_>, options: &TextOptions) -> Result<NameList> {
     let table = Table::open(path, &options.encoding_only(), &[])?;
     let names = table.header.as_deref().unwrap_or_default();
-    let named_title = Role::Title.find(names);
-    let named_id = [Role::Item, Role::Label]
-        .iter()
-        .find_map(|role| role.find(names).filter(|&at| Some(at) != named_title));
-    let id = named_id.unwrap_or(usize::from(named_title == Some(0)));
-    let title = named_title.unwrap_or(usize::from(id == 0));
+    // The ids are in the likely column that holds the most of the items.
+    let likely = [Role::Item.find(names), Role::Label.find(names), Some(0), Some(1)];
+    let matches = |&column: &usize| {
+        table.sample.iter().filter_map(|row| items.find(row.get(column)?)).count()
+    };
+    let id = likely
+        .into_iter()
+        .flatten()
+        .min_by_key(|column| std::cmp::Reverse(matches(column)))
+        .unwrap_or(0);
+    let titles = [Role::Title.find(names), Role::Item.find(names), Some(0)];
+    let title = titles.into_iter().flatten().find(|&column| column != id).unwrap_or(1);
     ensure!(id.max(title) < table.width, "{} needs a column of ids and one of titles", table.name);
 
     let mut titles = vec![String::new(); items.ends.len()];
