@@ -28,34 +28,61 @@ pub struct Scored<Id> {
 pub struct Top<'a, Id> {
     places: &'a mut [Scored<Id>],
     len: usize,
-    lowest: f32,
+    lowest: i32,
 }
 
+/// An integer that sorts as the score does. Until the end a list holds keys in place of scores, so
+/// that keeping it takes no float operation.
+#[inline(always)]
+pub(crate) fn key(score: f32) -> i32 {
+    flip_negative(score.to_bits() as i32)
+}
+
+#[inline(always)]
+fn flip_negative(bits: i32) -> i32 {
+    if bits < 0 { i32::MIN.wrapping_sub(bits) } else { bits }
+}
+
+#[inline(always)]
+fn held_key<Id>(place: &Scored<Id>) -> i32 {
+    place.score.to_bits() as i32
+}
+
+#[inline(always)]
 fn before<Id: Ord>(first: &Scored<Id>, second: &Scored<Id>) -> bool {
-    first.score > second.score || (first.score == second.score && first.id < second.id)
+    held_key(first) > held_key(second)
+        || (held_key(first) == held_key(second) && first.id < second.id)
 }
 
 impl<'a, Id: Copy + Ord> Top<'a, Id> {
     /// An empty list that is at most as long as `places`.
     pub fn new(places: &'a mut [Scored<Id>]) -> Self {
-        Self { places, len: 0, lowest: f32::NEG_INFINITY }
+        Self { places, len: 0, lowest: key(f32::NEG_INFINITY) }
     }
 
     /// Whether a score could enter the list. Ask before any costly check of a candidate.
     #[inline]
     pub fn admits(&self, score: f32) -> bool {
-        score >= self.lowest
+        (self.lowest..=key(f32::INFINITY)).contains(&key(score))
     }
 
     /// Offers a candidate. NaN never enters.
     #[inline]
     pub fn offer(&mut self, id: Id, score: f32) {
         if self.admits(score) {
-            self.enter(Scored { id, score });
+            self.enter(id, key(score));
         }
     }
 
-    fn enter(&mut self, candidate: Scored<Id>) {
+    /// No lower key can enter.
+    #[inline(always)]
+    pub(crate) fn lowest_key(&self) -> i32 {
+        self.lowest
+    }
+
+    #[inline(never)]
+    pub(crate) fn enter(&mut self, id: Id, key: i32) {
+        let candidate = Scored { id, score: f32::from_bits(key as u32) };
         if let Some(free) = self.places.get_mut(self.len) {
             *free = candidate;
             self.len += 1;
@@ -69,13 +96,18 @@ impl<'a, Id: Copy + Ord> Top<'a, Id> {
             *worst = candidate;
             heap::sift_down(self.places, 0, &before);
         }
-        self.lowest = self.places.first().map_or(f32::INFINITY, |worst| worst.score);
+        self.lowest = self.places.first().map_or(i32::MAX, held_key);
     }
 
     /// The list, best first. It is short when too few were offered.
     pub fn finish(self) -> &'a [Scored<Id>] {
+        self.finish_with(|key| f32::from_bits(flip_negative(key) as u32))
+    }
+
+    pub(crate) fn finish_with(self, score: impl Fn(i32) -> f32) -> &'a [Scored<Id>] {
         let list = self.places.get_mut(..self.len).unwrap_or_default();
         heap::sort(list, &before);
+        list.iter_mut().for_each(|place| place.score = score(held_key(place)));
         list
     }
 }

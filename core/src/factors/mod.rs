@@ -3,6 +3,7 @@
 //! [`Factors`] holds a model that learns by stochastic gradient descent. [`fit_biases`] and
 //! [`fit_svd`] are the other trainers. All of them answer through a [`Predictor`].
 
+mod axes;
 mod biases;
 mod fit;
 mod predictor;
@@ -11,12 +12,14 @@ mod settings;
 mod sgd;
 mod svd;
 
+pub use axes::{axes_memory, turn_to_principal_axes};
 pub use biases::{biases_memory, fit_biases};
 pub use fit::Epoch;
 pub use predictor::{Predictor, Row, Side};
 pub use settings::{Pace, Sgd};
 pub use svd::{fit_svd, svd_memory};
 
+use crate::pca::PcaError;
 use crate::rank::{self, Scored};
 use crate::ratings::{CapacityError, Scale};
 use crate::{ItemId, Prediction, Rating, Ratings, UserId};
@@ -51,6 +54,12 @@ pub enum FactorsError {
 impl From<CapacityError> for FactorsError {
     fn from(_: CapacityError) -> Self {
         Self::Capacity
+    }
+}
+
+impl From<PcaError> for FactorsError {
+    fn from(error: PcaError) -> Self {
+        if error == PcaError::Memory { Self::Capacity } else { Self::OutOfRange }
     }
 }
 

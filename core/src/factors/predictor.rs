@@ -25,15 +25,21 @@ impl<'a> Side<'a> {
     /// The row of an id that the model has met.
     #[inline(always)]
     pub(crate) fn row(&self, index: usize, rank: usize) -> Option<Row<'a>> {
+        self.any_row(index, rank).filter(|row| is_met(row.bias, row.factors))
+    }
+
+    #[inline(always)]
+    pub(crate) fn any_row(&self, index: usize, rank: usize) -> Option<Row<'a>> {
         let bias = *self.biases.get(index)?;
-        let factors = self.factors.get(index.checked_mul(rank)?..)?.get(..rank)?;
-        is_met(bias, factors).then_some(Row { bias, factors })
+        Some(Row { bias, factors: self.factors.get(index.wrapping_mul(rank)..)?.get(..rank)? })
     }
 }
 
 #[inline(always)]
 pub(super) fn is_met(bias: f32, factors: &[f32]) -> bool {
-    bias != 0.0 || factors.iter().any(|&factor| factor != 0.0)
+    // By bits, which needs no software floats on a chip without an FPU.
+    let is_set = |value: &f32| value.to_bits() << 1 != 0;
+    is_set(&bias) || factors.iter().any(is_set)
 }
 
 /// A trained model, borrowed from wherever it lives: RAM, flash or a file.
@@ -118,16 +124,29 @@ impl<'a> Predictor<'a> {
     }
 
     #[inline(always)]
-    fn score<S: Simd>(&self, simd: S, user: Option<Row>, item: Option<Row>) -> (f32, Source) {
-        let mean = self.scale.mean;
+    pub(crate) fn score<S: Simd>(
+        &self,
+        simd: S,
+        user: Option<Row>,
+        item: Option<Row>,
+    ) -> (f32, Source) {
         match (user, item) {
             (Some(user), Some(item)) => (
                 self.offset + user.bias + item.bias + dot(simd, user.factors, item.factors),
                 if self.rank > 0 { Source::Model } else { Source::Biases },
             ),
-            (Some(user), None) if user.bias != 0.0 => (mean + user.bias, Source::UserBias),
-            (None, Some(item)) if item.bias != 0.0 => (mean + item.bias, Source::ItemBias),
-            _ => (mean, Source::GlobalMean),
+            (None, Some(item)) if item.bias != 0.0 => {
+                (self.scale.mean + item.bias, Source::ItemBias)
+            }
+            _ => self.score_without_item(user),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn score_without_item(&self, user: Option<Row>) -> (f32, Source) {
+        match user {
+            Some(user) if user.bias != 0.0 => (self.scale.mean + user.bias, Source::UserBias),
+            _ => (self.scale.mean, Source::GlobalMean),
         }
     }
 }

@@ -44,10 +44,8 @@ pub fn fit_svd<'a>(
     let item_factors = arena.take::<f32>(items.saturating_mul(rank))?;
 
     let pca = match pca::of_ratings(&residuals, items, &Request::top(rank), arena.into_rest()) {
-        Ok(pca) => pca,
         Err(PcaError::TooFewSamples) => return Ok(baseline),
-        Err(PcaError::Memory) => return Err(FactorsError::Capacity),
-        Err(PcaError::Shape | PcaError::NotFinite) => return Err(FactorsError::OutOfRange),
+        outcome => outcome?,
     };
     for (user, scores) in slices::rows_mut(user_factors, rank).enumerate() {
         if !residuals.row(user).is_empty() {

@@ -25,6 +25,8 @@ pub use write::{size, write};
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
+use crate::model::Int8Items;
+
 #[cfg(target_endian = "big")]
 compile_error!("images are little-endian and are read in place");
 
@@ -104,6 +106,13 @@ mod tag {
     pub(super) const USER_FACTORS: [u8; 4] = *b"UFAC";
     pub(super) const ITEM_BIASES: [u8; 4] = *b"IBIA";
     pub(super) const ITEM_FACTORS: [u8; 4] = *b"IFAC";
+    pub(super) const INT8_SCALES: [u8; 4] = *b"QSCL";
+    pub(super) const INT8_BIASES: [u8; 4] = *b"QBIA";
+    pub(super) const INT8_FACTORS: [u8; 4] = *b"QFAC";
+    pub(super) const ORDER_UNITS: [u8; 4] = *b"SUNI";
+    pub(super) const ORDER_BLOCKS: [u8; 4] = *b"SBLK";
+    pub(super) const ORDER_ENTRIES: [u8; 4] = *b"SENT";
+    pub(super) const ITEM_NUMBERS: [u8; 4] = *b"INUM";
     pub(super) const ITEM_COUNTS: [u8; 4] = *b"ICNT";
     pub(super) const RATED_ENDS: [u8; 4] = *b"REND";
     pub(super) const RATED_NARROW: [u8; 4] = *b"RI16";
@@ -126,27 +135,45 @@ pub(crate) static CRC: crc::Crc<u32, CrcTable> =
 
 /// The checks that a model passes both before it is written and after it is read.
 fn check(model: &crate::Model<'_>) -> Result<(), ImageError> {
-    let predictor = &model.predictor;
-    for side in [predictor.users, predictor.items] {
-        if side.biases.len().checked_mul(predictor.rank) != Some(side.factors.len()) {
-            return Err(ImageError::Inconsistent);
-        }
+    let (predictor, int8) = (&model.predictor, &model.int8);
+    let (users, items, scale) = (&predictor.users, &predictor.items, &predictor.scale);
+    let fits = |rows: usize, row_len: usize, len: usize| rows.checked_mul(row_len) == Some(len);
+    let int8_fits = int8.count() == 0
+        || (int8.scales.len() == predictor.rank.wrapping_add(1)
+            && predictor.rank <= Int8Items::MAX_RANK
+            && model.order.entries.len() == int8.count()
+            && fits(int8.count(), int8.quads_in_row(), int8.quads.len()));
+    if !(int8_fits
+        && [users, items]
+            .iter()
+            .all(|side| fits(side.biases.len(), predictor.rank, side.factors.len())))
+    {
+        return Err(ImageError::Inconsistent);
     }
-    let scale = predictor.scale;
-    let header = [scale.min, scale.max, scale.mean, scale.deviation, predictor.offset];
-    let (users, items) = (predictor.users, predictor.items);
+
     // By bits and with no early exit: quick with SIMD, and free of software floats without an FPU.
     let finite = |all, value: &f32| all & (value.to_bits() & 0x7F80_0000 != 0x7F80_0000);
-    let floats = [&header, users.biases, users.factors, items.biases, items.factors];
-    let ratings = model.by_user.entries.iter().chain(model.by_item.entries);
+    let header = [scale.min, scale.max, scale.mean, scale.deviation, predictor.offset];
+    let floats = [
+        &header,
+        users.biases,
+        users.factors,
+        items.biases,
+        items.factors,
+        int8.scales,
+        model.order.units,
+    ];
+    let ratings = [model.by_user.entries, model.by_item.entries];
     if !floats.iter().all(|values| values.iter().fold(true, finite))
-        || !ratings.map(|entry| &entry.value).fold(true, finite)
+        || !ratings
+            .iter()
+            .all(|entries| entries.iter().map(|entry| &entry.value).fold(true, finite))
     {
         return Err(ImageError::NotFinite);
     }
-    let id_counts = [users.biases.len(), items.biases.len(), model.item_counts.len()];
-    let id_counts = id_counts.into_iter().chain([model.rated.ends.len(), model.slots_needed()]);
-    if id_counts.max() > Some(crate::Index::MAX as usize) {
+    let id_counts =
+        [users.biases.len(), model.item_count(), model.rated.ends.len(), model.slots_needed()];
+    if id_counts.iter().any(|&count| count > crate::Index::MAX as usize) {
         return Err(ImageError::TooLarge);
     }
     Ok(())

@@ -3,7 +3,7 @@ use zerocopy::{FromBytes, Immutable};
 use super::{CRC, Header, ImageError, Length, MAGIC, SectionHeader, UNIT, VERSION, check, tag};
 use crate::Model;
 use crate::factors::{Predictor, Side};
-use crate::model::{Algorithm, Names, Rated, RatedItems};
+use crate::model::{Algorithm, Int8Items, Names, Rated, RatedItems, ScanOrder};
 use crate::ratings::{Scale, Sparse};
 
 fn length([low, high]: Length) -> usize {
@@ -52,6 +52,17 @@ fn assemble<'a>(header: &Header, sections: &Sections<'a>) -> Option<Model<'a>> {
             users: side(tag::USER_BIASES, tag::USER_FACTORS)?,
             items: side(tag::ITEM_BIASES, tag::ITEM_FACTORS)?,
         },
+        int8: Int8Items {
+            scales: sections.get(tag::INT8_SCALES)?,
+            biases: sections.get(tag::INT8_BIASES)?,
+            quads: sections.get(tag::INT8_FACTORS)?,
+        },
+        order: ScanOrder {
+            units: sections.get(tag::ORDER_UNITS)?,
+            blocks: sections.get(tag::ORDER_BLOCKS)?,
+            entries: sections.get(tag::ORDER_ENTRIES)?,
+        },
+        item_numbers: sections.get(tag::ITEM_NUMBERS)?,
         item_counts: sections.get(tag::ITEM_COUNTS)?,
         rated: Rated {
             ends: sections.get(tag::RATED_ENDS)?,

@@ -14,6 +14,13 @@ fn sections<'a>(model: &Model<'a>) -> impl Iterator<Item = ([u8; 4], &'a [u8])> 
     let single = [
         (tag::ITEM_BIASES, items.biases.as_bytes()),
         (tag::ITEM_FACTORS, items.factors.as_bytes()),
+        (tag::INT8_SCALES, model.int8.scales.as_bytes()),
+        (tag::INT8_BIASES, model.int8.biases.as_bytes()),
+        (tag::INT8_FACTORS, model.int8.quads.as_bytes()),
+        (tag::ORDER_UNITS, model.order.units.as_bytes()),
+        (tag::ORDER_BLOCKS, model.order.blocks.as_bytes()),
+        (tag::ORDER_ENTRIES, model.order.entries.as_bytes()),
+        (tag::ITEM_NUMBERS, model.item_numbers.as_bytes()),
         (tag::ITEM_COUNTS, model.item_counts.as_bytes()),
         (tag::USER_BIASES, users.biases.as_bytes()),
         (tag::USER_FACTORS, users.factors.as_bytes()),

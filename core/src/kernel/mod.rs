@@ -4,6 +4,7 @@
 //! multiply with an add. That is what keeps the bits equal across targets.
 
 pub(crate) mod gram;
+pub(crate) mod int8;
 pub(crate) mod panel;
 pub(crate) mod rows;
 

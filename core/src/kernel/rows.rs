@@ -43,3 +43,9 @@ pub(crate) fn update<S: Simd, const K: usize>(
         (*p, *q) = (*p * keep + *q * gain, *q * keep + *p * gain);
     }
 }
+
+#[inline(always)]
+pub(crate) fn dot_of_four<S: Simd>(simd: S, left: &[f32; 4], right: &[f32; 4]) -> f32 {
+    use fearless_simd::f32x4;
+    (f32x4::load_array_ref(simd, left) * f32x4::load_array_ref(simd, right)).reduce_sum()
+}

@@ -2,11 +2,15 @@
 //!
 //! Every part is borrowed, from a trainer's buffers or from an [image](crate::image).
 
+mod int8;
 mod names;
+mod order;
 mod rated;
 mod recommender;
 
+pub use int8::{Int8Items, Int8Recommender};
 pub use names::Names;
+pub use order::ScanOrder;
 pub use rated::{Rated, RatedItems};
 pub use recommender::Recommender;
 
@@ -63,6 +67,10 @@ pub struct Model<'a> {
     pub algorithm: Algorithm,
     /// The scale, biases and factors.
     pub predictor: Predictor<'a>,
+    /// The items as int8, in place of the predictor's.
+    pub int8: Int8Items<'a>,
+    /// Lets a list skip most items.
+    pub order: ScanOrder<'a>,
     /// How many ratings each item has.
     pub item_counts: &'a [u32],
     /// Which items each person rated, to keep them out of that person's lists.
@@ -75,6 +83,15 @@ pub struct Model<'a> {
     pub user_names: Names<'a>,
     /// What items are called in the training data, in [`Names::order`].
     pub item_names: Names<'a>,
+    /// The items' names in a fraction of the space, where all are small numbers.
+    pub item_numbers: &'a [u16],
     /// The items' titles, for display.
     pub titles: Names<'a>,
+}
+
+impl Model<'_> {
+    /// How many items it knows.
+    pub fn item_count(&self) -> usize {
+        self.predictor.items.biases.len().max(self.int8.count()).max(self.item_counts.len())
+    }
 }

@@ -25,21 +25,43 @@ impl Default for RatedItems<'_> {
     }
 }
 
-impl Rated<'_> {
-    /// How many items a person rated.
-    pub fn count(&self, user: UserId) -> usize {
-        span(self.ends, user.index()).map_or(0, |span| span.len())
+impl<'a> Rated<'a> {
+    /// The items that a person rated.
+    #[inline]
+    pub fn of(&self, user: UserId) -> RatedItems<'a> {
+        let span = span(self.ends, user.index()).unwrap_or_default();
+        match self.items {
+            RatedItems::Narrow(items) => RatedItems::Narrow(items.get(span).unwrap_or_default()),
+            RatedItems::Wide(items) => RatedItems::Wide(items.get(span).unwrap_or_default()),
+        }
+    }
+}
+
+impl RatedItems<'_> {
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Narrow(items) => items.len(),
+            Self::Wide(items) => items.len(),
+        }
     }
 
-    /// Whether a person rated an item.
-    pub fn contains(&self, user: UserId, item: ItemId) -> bool {
-        fn holds<T: Copy + Into<u32>>(items: Option<&[T]>, item: ItemId) -> bool {
-            let wanted = item.index() as u32;
-            items.is_some_and(|items| items.binary_search_by_key(&wanted, |&at| at.into()).is_ok())
+    /// The item at a position.
+    pub fn get(&self, position: usize) -> Option<ItemId> {
+        match self {
+            Self::Narrow(items) => Some(ItemId::at((*items.get(position)?).into())),
+            Self::Wide(items) => Some(ItemId::at(*items.get(position)? as usize)),
         }
-        span(self.ends, user.index()).is_some_and(|span| match self.items {
-            RatedItems::Narrow(items) => holds(items.get(span), item),
-            RatedItems::Wide(items) => holds(items.get(span), item),
-        })
+    }
+
+    /// Whether one person's items hold this one.
+    #[inline(never)]
+    pub fn contains(&self, item: ItemId) -> bool {
+        match self {
+            Self::Narrow(items) => {
+                u16::try_from(item.index()).is_ok_and(|item| items.binary_search(&item).is_ok())
+            }
+            Self::Wide(items) => items.binary_search(&(item.index() as u32)).is_ok(),
+        }
     }
 }

@@ -37,7 +37,7 @@ impl<'a> Model<'a> {
         places: &'p mut [Scored<UserId>],
     ) -> Result<&'p [Scored<UserId>], CapacityError> {
         let mut top = Top::new(places);
-        let ratings = |other| self.rated.count(UserId::at(other));
+        let ratings = |other| self.rated.of(UserId::at(other)).count();
         let offer = |other, score| top.offer(UserId::at(other), score);
         self.compare(user.index(), self.predictor.users, ratings, slots, offer)?;
         Ok(top.finish())
@@ -51,11 +51,50 @@ impl<'a> Model<'a> {
         places: &'p mut [Scored<ItemId>],
     ) -> Result<&'p [Scored<ItemId>], CapacityError> {
         let mut top = Top::new(places);
-        let ratings = |other| self.item_counts.get(other).map_or(0, |&count: &u32| count as usize);
+        let ratings =
+            |other| self.item_counts.get(other).map_or(1 << 30, |&count: &u32| count as usize);
         let offer = |other, score| top.offer(ItemId::at(other), score);
         let turned = Model { by_user: self.by_item, by_item: self.by_user, ..*self };
         turned.compare(item.index(), self.predictor.items, ratings, slots, offer)?;
         Ok(top.finish())
+    }
+
+    /// What a list for `user` rests on.
+    pub(super) fn list_source(&self, user: UserId) -> Source {
+        let known = self.rated.of(user).count() > 0 || self.predictor.user(user).is_some();
+        match (self.algorithm, known) {
+            (Algorithm::Popular, _) | (Algorithm::TextbookSgd, false) => Source::Popularity,
+            (_, false) => Source::ItemBias,
+            (Algorithm::Baseline, true) => Source::Biases,
+            (_, true) => Source::Model,
+        }
+    }
+
+    pub(super) fn most_rated<'p>(
+        &self,
+        user: UserId,
+        places: &'p mut [Scored<ItemId>],
+    ) -> &'p [Scored<ItemId>] {
+        self.best_by(|_, count| count as f32, user, places)
+    }
+
+    /// A plain scan, by a function of each item and its number of ratings.
+    fn best_by<'p>(
+        &self,
+        mut score: impl FnMut(ItemId, u32) -> f32,
+        user: UserId,
+        places: &'p mut [Scored<ItemId>],
+    ) -> &'p [Scored<ItemId>] {
+        let (mut top, rated) = (Top::new(places), self.rated.of(user));
+        for (index, &count) in self.item_counts.iter().enumerate().filter(|(_, count)| **count > 0)
+        {
+            let item = ItemId::at(index);
+            let score = score(item, count);
+            if top.admits(score) && !rated.contains(item) {
+                top.offer(item, score);
+            }
+        }
+        top.finish()
     }
 
     fn compare(
@@ -91,6 +130,9 @@ impl<'a> Model<'a> {
 impl<'a> Recommender<'a> {
     /// Predicts a rating. With a neighbour model, ask for one person's predictions together.
     pub fn predict(&mut self, user: UserId, item: ItemId) -> Prediction {
+        if let Some(int8) = self.model.int8_recommender() {
+            return int8.predict(user, item);
+        }
         let predictor = &self.model.predictor;
         match self.neighbourhood(user).and_then(|neighbours| neighbours.tally(item).score()) {
             Some(score) => Prediction::new(score, Source::Model, &predictor.scale),
@@ -112,30 +154,20 @@ impl<'a> Recommender<'a> {
         user: UserId,
         places: &'p mut [Scored<ItemId>],
     ) -> (&'p [Scored<ItemId>], Source) {
-        let model = self.model;
-        let rated = |item| model.rated.contains(user, item);
-        let known = model.rated.count(user) > 0 || model.predictor.user(user).is_some();
-        let source = match (model.algorithm, known) {
-            (Algorithm::Popular, _) | (Algorithm::TextbookSgd, false) => Source::Popularity,
-            (_, false) => Source::ItemBias,
-            (Algorithm::Baseline, true) => Source::Biases,
-            (_, true) => Source::Model,
-        };
-        if source != Source::Popularity && !(known && self.neighbourhood.is_some()) {
-            return (model.predictor.recommend(user, rated, places), source);
+        let (model, source) = (self.model, self.model.list_source(user));
+        if let Some(int8) = model.int8_recommender() {
+            return int8.recommend(user, places);
         }
-        let mut top = Top::new(places);
-        for (index, &count) in model.item_counts.iter().enumerate().filter(|(_, count)| **count > 0)
-        {
-            let item = ItemId::at(index);
-            let score = match source {
-                Source::Popularity => count as f32,
-                _ => self.predict(user, item).score,
-            };
-            if top.admits(score) && !rated(item) {
-                top.offer(item, score);
+        let list = match source {
+            Source::Popularity => model.most_rated(user, places),
+            Source::Model if self.neighbourhood.is_some() => {
+                model.best_by(|item, _| self.predict(user, item).score, user, places)
             }
-        }
-        (top.finish(), source)
+            _ => {
+                let rated = model.rated.of(user);
+                model.order.recommend(&model.predictor, user, |item| rated.contains(item), places)
+            }
+        };
+        (list, source)
     }
 }
