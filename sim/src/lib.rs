@@ -3,11 +3,14 @@
 //! It is a library so that the benchmarks and tests can read files as the commands do. The command
 //! line is the interface; nothing here is stable.
 
+pub mod boards;
 mod commands;
 pub mod input;
 mod model_file;
+mod ordering;
 mod output;
 pub mod serving;
+mod subset;
 pub mod threads;
 pub mod training;
 

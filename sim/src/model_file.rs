@@ -2,19 +2,21 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use picorec::{Model, image};
+use picorec::factors::Side;
+use picorec::{ItemId, Model, image};
 use zerocopy::IntoBytes;
 
+use crate::input::names::NameList;
 use crate::input::{TextOptions, titles};
 use crate::output::file::OutputFile;
 
 #[derive(Args)]
 pub struct ModelFile {
-    /// A model from `picorec train`
+    /// A model from `picorec train`, or an image from `picorec export`
     #[arg(value_name = "MODEL")]
     path: PathBuf,
     /// A catalogue of item ids and titles, in place of the titles in the model
@@ -25,18 +27,44 @@ pub struct ModelFile {
 }
 
 impl ModelFile {
+    /// The files that it reads.
+    pub fn paths(&self) -> [Option<&Path>; 2] {
+        [Some(&self.path), self.items.as_deref()]
+    }
+
     /// Opens the model in place and lends it to `then`.
-    pub fn open(&self, then: impl FnOnce(&Model) -> Result<()>) -> Result<()> {
+    pub fn open_as_stored(&self, then: impl FnOnce(&Model) -> Result<()>) -> Result<()> {
         let name = self.path.display();
         let (words, len) = self.read().with_context(|| format!("cannot read {name}"))?;
-        let model = image::open(&words.as_bytes()[..len]).with_context(|| name.to_string())?;
-        match &self.items {
-            Some(path) => {
-                let titles = titles::read(path, model.item_names, &self.text)?;
-                then(&Model { titles: titles.view(), ..model })
+        then(&image::open(&words.as_bytes()[..len]).with_context(|| name.to_string())?)
+    }
+
+    /// As stored, with `--items`, and with what an export packed also spelled out: names as text,
+    /// and int8 as floats to show. Scores still come from the int8.
+    pub fn open(&self, then: impl FnOnce(&Model) -> Result<()>) -> Result<()> {
+        self.open_as_stored(|stored| {
+            let (mut names, mut biases, mut factors) =
+                (NameList::default(), Vec::new(), Vec::new());
+            stored.item_numbers.iter().try_for_each(|number| names.push(&number.to_string()))?;
+            for item in (0..).map(ItemId).take(stored.int8.count()) {
+                let mut values = stored.int8.values(item);
+                biases.extend(values.next());
+                factors.extend(values);
             }
-            None => then(&model),
-        }
+            let mut model = *stored;
+            if names.count() > 0 {
+                model.item_names = names.view();
+            }
+            if !biases.is_empty() {
+                model.predictor.items = Side { biases: &biases, factors: &factors };
+            }
+            let titles = self
+                .items
+                .as_ref()
+                .map(|path| titles::read(path, model.item_names, &self.text))
+                .transpose()?;
+            then(&Model { titles: titles.as_ref().map_or(model.titles, NameList::view), ..model })
+        })
     }
 
     /// The file's bytes, held in words for their alignment, and how many there are.

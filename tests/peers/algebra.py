@@ -6,7 +6,8 @@ from typing import Any
 
 import inputs
 import numpy as np
-from harness import Places, Row, best_time, in_turns
+from harness import Places, best_time, in_turns
+from rows import Row
 from scipy import sparse
 from sklearn.decomposition import PCA
 

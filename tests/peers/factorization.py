@@ -8,8 +8,9 @@ from pathlib import Path
 
 import inputs
 import numpy as np
-from harness import Places, Row, best_time, in_turns
+from harness import Places, best_time, in_turns
 from libmf import Libmf
+from rows import Row
 
 RANKS = (8, 16, 32, 64)
 GOAL_RMSE = 0.92

@@ -1,6 +1,8 @@
-"""What every comparison shares: where things are, timing, and a row of results."""
+"""What every comparison shares: where things are, timing, and the model file."""
 
 import json
+import os
+import struct
 import subprocess
 import time
 from collections.abc import Callable
@@ -10,25 +12,13 @@ from typing import Any
 
 
 @dataclass
-class Row:
-    job: str
-    ours: float
-    peer: float
-    unit: str
-    peer_name: str
-    # How many times better than the peer picorec is to be.
-    target: float
-
-    @property
-    def ratio(self) -> float:
-        """Above 1 where picorec leads."""
-        return self.ours / self.peer if self.unit.endswith("/s") else self.peer / self.ours
-
-
-@dataclass
 class Places:
     data: Path
     target: Path
+
+    @classmethod
+    def around(cls, target: Path) -> "Places":
+        return cls(Path(os.environ["PICOREC_DATA"]).resolve(), target.resolve())
 
     @property
     def work(self) -> Path:
@@ -58,3 +48,13 @@ def in_turns(rounds: int, *timers: Callable[[], float]) -> list[float]:
     """The best of each timer. They take turns, so that a busy spell falls on all alike."""
     times = [[timer() for timer in timers] for _ in range(rounds)]
     return [min(column) for column in zip(*times, strict=True)]
+
+
+def sections(image: bytes) -> dict[bytes, slice]:
+    """Where each section's values lie in a model file."""
+    found, start = {}, 48
+    while start < len(image) - 4:
+        tag, length = struct.unpack_from("<4s4xQ", image, start)
+        found[tag] = slice(start + 16, start + 16 + length)
+        start += 16 + length + -length % 16
+    return found

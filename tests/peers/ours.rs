@@ -5,8 +5,9 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::Parser;
-use picorec::UserId;
 use picorec::pca::{self, Request};
+use picorec::rank::Scored;
+use picorec::{Model, UserId, image};
 use picorec_sim::input::RatingsOptions;
 use picorec_sim::input::ratings::Dataset;
 use picorec_sim::serving::Serving;
@@ -19,9 +20,9 @@ const COMPONENTS: usize = 5;
 
 #[derive(Parser)]
 struct Job {
-    /// train, cosines, pca-ratings or pca-table
+    /// train, cosines, lists, pca-ratings or pca-table
     name: String,
-    /// Ratings as text, or a table as raw f32
+    /// Ratings as text, a model, or a table as raw f32
     data: PathBuf,
     #[arg(long, default_value_t = 1)]
     repeats: usize,
@@ -40,6 +41,7 @@ fn main() -> Result<()> {
     let (seconds, result) = match job.name.as_str() {
         "train" => job.train(Algo::Sgd)?,
         "cosines" => job.train(Algo::Cosine)?,
+        "lists" => job.lists()?,
         "pca-ratings" => job.pca_of_ratings()?,
         _ => job.pca_of_table()?,
     };
@@ -66,7 +68,9 @@ impl Job {
         let read = |path| Dataset::read(path, &RatingsOptions::default());
         let data = read(&self.data)?;
         let test = self.test.as_ref().map(|path| read(path)).transpose()?;
-        let test = test.map(|test| test.renumbered_for(&data)).unwrap_or_default();
+        let test = test
+            .map(|test| test.renumbered_for(data.users.view(), data.items.view()))
+            .unwrap_or_default();
         let everyone = (0..data.users.count() as u32).map(UserId);
         let unasked: Vec<_> =
             everyone.filter(|&user| test.iter().all(|rating| rating.user != user)).collect();
@@ -95,6 +99,31 @@ impl Job {
         )
     }
 
+    fn words(&self) -> Result<Vec<f32>> {
+        let bytes = std::fs::read(&self.data)?;
+        let mut words = vec![0.0; bytes.len() / 4];
+        words.as_mut_bytes().copy_from_slice(&bytes);
+        Ok(words)
+    }
+
+    /// The result is everyone's top 10.
+    fn lists(&self) -> Result<(f64, Value)> {
+        let words = self.words()?;
+        let model = Model { rated: Default::default(), ..image::open(words.as_bytes())? };
+        let mut recommender = model.recommender(&mut [])?;
+        let mut lists = vec![[Scored::default(); 10]; model.user_names.ends.len()];
+        let (seconds, _) = self.time(
+            || (),
+            |()| {
+                (0..)
+                    .zip(&mut lists)
+                    .for_each(|(user, list)| _ = recommender.recommend(UserId(user), list));
+                Ok(Value::Null)
+            },
+        )?;
+        Ok((seconds, lists.iter().map(|list| list.map(|item| item.id.0).to_vec()).collect()))
+    }
+
     fn pca_of_ratings(&self) -> Result<(f64, Value)> {
         let data = Dataset::read(&self.data, &RatingsOptions::default())?;
         let (items, mut buffers) = (data.items.count(), SparseBuffers::default());
@@ -111,9 +140,7 @@ impl Job {
     }
 
     fn pca_of_table(&self) -> Result<(f64, Value)> {
-        let bytes = std::fs::read(&self.data)?;
-        let mut values = vec![0f32; bytes.len() / 4];
-        values.as_mut_bytes().copy_from_slice(&bytes);
+        let values = self.words()?;
         let (rows, columns) = (values.len() / self.columns, self.columns);
         self.time(
             || (),

@@ -14,6 +14,7 @@ pub use order::ScanOrder;
 pub use rated::{Rated, RatedItems};
 pub use recommender::Recommender;
 
+use crate::Source;
 use crate::factors::Predictor;
 use crate::neighbours::Similarity;
 use crate::ratings::Sparse;
@@ -90,6 +91,11 @@ pub struct Model<'a> {
 }
 
 impl Model<'_> {
+    /// A list's score as it is shown: kept on the scale, unless it is a number of ratings.
+    pub fn shown_score(&self, score: f32, source: Source) -> f32 {
+        if source == Source::Popularity { score } else { self.predictor.scale.clamp(score) }
+    }
+
     /// How many items it knows.
     pub fn item_count(&self) -> usize {
         self.predictor.items.biases.len().max(self.int8.count()).max(self.item_counts.len())

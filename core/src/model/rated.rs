@@ -46,12 +46,15 @@ impl RatedItems<'_> {
         }
     }
 
-    /// The item at a position.
-    pub fn get(&self, position: usize) -> Option<ItemId> {
-        match self {
-            Self::Narrow(items) => Some(ItemId::at((*items.get(position)?).into())),
-            Self::Wide(items) => Some(ItemId::at(*items.get(position)? as usize)),
-        }
+    /// The items in turn.
+    pub fn iter(self) -> impl Iterator<Item = ItemId> {
+        let (narrow, wide) = match self {
+            Self::Narrow(items) => (items, &[][..]),
+            Self::Wide(items) => (&[][..], items),
+        };
+        let indexes =
+            narrow.iter().map(|&item| item.into()).chain(wide.iter().map(|&item| item as usize));
+        indexes.map(ItemId::at)
     }
 
     /// Whether one person's items hold this one.

@@ -86,7 +86,8 @@ impl Eval {
         if let Some(path) = &self.test {
             return visit(
                 &dataset.ratings,
-                &Dataset::read(path, &self.reading)?.renumbered_for(dataset),
+                &Dataset::read(path, &self.reading)?
+                    .renumbered_for(dataset.users.view(), dataset.items.view()),
             );
         }
         let count = dataset.ratings.len();

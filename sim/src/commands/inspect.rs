@@ -1,8 +1,9 @@
 use anyhow::Result;
 use clap::Args;
-use picorec::neighbours::Slot;
+
 use picorec::{Model, image};
 
+use crate::boards::slot_bytes;
 use crate::model_file::ModelFile;
 use crate::output::report::{self, Cell, Format};
 use crate::training::algorithm_name;
@@ -15,43 +16,28 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self, format: Format) -> Result<()> {
-        self.model.open(|model| {
-            let facts = facts(model);
-            Ok(match format {
-                Format::Json => report::print_json(
-                    &facts.into_iter().map(|(key, cell)| (key, cell.to_json())).collect(),
-                ),
-                _ => report::print(
-                    format,
-                    &["property", "value"],
-                    facts.map(|(key, cell)| [key.into(), cell]),
-                ),
-            }?)
-        })
+        self.model.open_as_stored(|model| Ok(report::print_facts(format, &facts(model))?))
     }
 }
 
-fn facts(model: &Model) -> [(&'static str, Cell<'static>); 13] {
+fn facts(model: &Model) -> [(&'static str, Cell<'static>); 14] {
     let predictor = &model.predictor;
     let titled = (0..model.titles.ends.len()).filter(|&item| model.titles.get(item) != Some(""));
-    let parameters = [predictor.users, predictor.items]
-        .map(|side| size_of_val(side.biases) + size_of_val(side.factors));
+    let parameters = (predictor.users.biases.len() + model.item_count()) * (predictor.rank + 1);
     [
         ("algo", algorithm_name(model.algorithm).into()),
         ("format_version", Cell::Count(image::VERSION.into())),
         ("users", model.user_names.ends.len().into()),
-        ("items", model.item_names.ends.len().into()),
-        ("ratings", Cell::Count(model.item_counts.iter().map(|&count| u64::from(count)).sum())),
+        ("items", model.item_count().into()),
+        ("ratings", model.rated.items.count().into()),
         ("titles", titled.count().into()),
         ("rank", predictor.rank.into()),
+        ("item_values", if model.int8.count() > 0 { "int8" } else { "f32" }.into()),
         ("lowest_rating", predictor.scale.min.into()),
         ("highest_rating", predictor.scale.max.into()),
         ("mean_rating", predictor.scale.mean.into()),
         ("flash_bytes", Cell::Count(image::size(model))),
-        ("ram_bytes_to_serve", (model.slots_needed() * size_of::<Slot>()).into()),
-        (
-            "ram_bytes_to_learn",
-            (predictor.rank > 0).then(|| parameters.iter().sum::<usize>()).into(),
-        ),
+        ("ram_bytes_to_serve", Cell::Count(slot_bytes(model))),
+        ("ram_bytes_to_learn", (predictor.rank > 0).then(|| parameters * size_of::<f32>()).into()),
     ]
 }

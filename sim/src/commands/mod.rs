@@ -3,6 +3,7 @@
 mod demo;
 mod eval;
 mod explain;
+mod export;
 mod inspect;
 mod pca;
 mod predict;
@@ -34,6 +35,8 @@ pub enum Command {
     Eval(eval::Eval),
     /// Find the principal components of a table, or of ratings
     Pca(pca::PcaCommand),
+    /// Write the image that a device serves
+    Export(export::Export),
     /// Show what a model holds, and the flash and RAM that it needs
     Inspect(inspect::Inspect),
 }
@@ -49,6 +52,7 @@ impl Command {
             Self::Explain(command) => command.run(format),
             Self::Eval(command) => command.run(format, threads),
             Self::Pca(command) => command.run(format),
+            Self::Export(command) => command.run(format),
             Self::Inspect(command) => command.run(format),
         }
     }

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use clap::{ArgGroup, Args};
+use picorec::UserId;
 use picorec::rank::Scored;
-use picorec::{Source, UserId};
 
 use crate::model_file::ModelFile;
 use crate::output::report::{Format, Report};
@@ -41,17 +41,13 @@ impl Recommend {
 
             let mut slots = model.slots();
             let mut recommender = model.recommender(&mut slots)?;
-            let mut places = vec![Scored::default(); self.n.min(model.item_counts.len())];
+            let mut places = vec![Scored::default(); self.n.min(model.item_count())];
             let mut report = Report::start(format, &model.with_title(columns))?;
             let progress = terminal::progress("recommending", Some(people.len() as u64));
             for &(name, user) in progress.wrap_iter(people.iter()) {
                 let (list, source) = recommender.recommend(user, &mut places);
                 for (rank, &Scored { id, score }) in (1usize..).zip(list) {
-                    let shown = if source == Source::Popularity {
-                        score
-                    } else {
-                        model.predictor.scale.clamp(score)
-                    };
+                    let shown = model.shown_score(score, source);
                     let title = model.title(id);
                     let after_score = if stranger { source.name() } else { title };
                     report.row(&[

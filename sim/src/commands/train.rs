@@ -8,6 +8,7 @@ use picorec::{Model, image};
 use crate::input::ratings::Dataset;
 use crate::input::{RatingsOptions, titles};
 use crate::model_file;
+use crate::ordering::with_scan_order;
 use crate::output::file::OutputFile;
 use crate::output::report::{self, Cell, Format};
 use crate::output::terminal::{counted, note};
@@ -44,7 +45,7 @@ impl Train {
         let dataset = Dataset::read(&self.data, &self.reading)?;
         let test =
             self.test.as_deref().map(|path| Dataset::read(path, &self.reading)).transpose()?;
-        let test = test.map(|test| test.renumbered_for(&dataset));
+        let test = test.map(|test| test.renumbered_for(dataset.users.view(), dataset.items.view()));
         let read_titles = |path| titles::read(path, dataset.items.view(), &self.reading.text);
         let titles = self.items.as_deref().map(read_titles).transpose()?.unwrap_or_default();
         let algo = self.algo.unwrap_or(Algo::default_for(&dataset));
@@ -64,7 +65,7 @@ impl Train {
             threads,
             observe,
         };
-        let summary = training.run(ratings, |model| {
+        let save = |model: Model| {
             let model = Model {
                 user_names: users.view(),
                 item_names: items.view(),
@@ -83,7 +84,8 @@ impl Train {
                 + &test_rmse
                     .map(|errors| format!(", test RMSE {:.4}", errors.rmse()))
                     .unwrap_or_default())
-        })?;
+        };
+        let summary = training.run(ratings, |model| with_scan_order(model, save))?;
 
         if !epochs.is_empty() || format != Format::Table {
             print_epochs(&epochs, test.is_some(), format)?;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use picorec::model::Names;
 use picorec::ratings::Scale;
 use picorec::{ItemId, Rating, UserId};
 
@@ -93,10 +94,10 @@ impl Dataset {
         Ok(dataset)
     }
 
-    /// These ratings under the ids of `other`. Names that it lacks become unknown ids.
-    pub fn renumbered_for(&self, other: &Self) -> Vec<Rating> {
-        let users = self.users.positions_in(other.users.view(), "user");
-        let items = self.items.positions_in(other.items.view(), "item");
+    /// These ratings under a model's ids. Names that it lacks become unknown ids.
+    pub fn renumbered_for(&self, users: Names, items: Names) -> Vec<Rating> {
+        let users = self.users.positions_in(users, "user");
+        let items = self.items.positions_in(items, "item");
         let renumber = |rating: &Rating| Rating {
             user: UserId(users[rating.user.index()]),
             item: ItemId(items[rating.item.index()]),

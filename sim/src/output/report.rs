@@ -96,6 +96,20 @@ pub fn json_rows<'a>(columns: &[&str], rows: impl Iterator<Item = Vec<Cell<'a>>>
     rows.map(object).collect()
 }
 
+/// Named figures: a JSON object, or a row to each.
+pub fn print_facts(format: Format, facts: &[(&str, Cell)]) -> io::Result<()> {
+    match format {
+        Format::Json => {
+            print_json(&facts.iter().map(|&(key, cell)| (key, cell.to_json())).collect())
+        }
+        _ => print(
+            format,
+            &["property", "value"],
+            facts.iter().map(|&(key, cell)| [key.into(), cell]),
+        ),
+    }
+}
+
 /// Prints rows that are all at hand.
 pub fn print<'a>(
     format: Format,

@@ -1,0 +1,32 @@
+//! Counts instructions. `run` loads the inputs into QEMU's memory.
+
+#![no_std]
+#![no_main]
+
+mod learning;
+mod lists;
+mod machine;
+
+use machine::{Input, input};
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    machine::start_timer();
+    for (model, unpruned) in
+        [(Input::Rank16, Input::Rank16Unpruned), (Input::Rank32, Input::Rank32Unpruned)]
+    {
+        let [model, unpruned] =
+            [model, unpruned].map(|which| picorec::image::open(input(which)).unwrap());
+        lists::ours("top", &model);
+        lists::ours("unpruned", &unpruned);
+        lists::cmsis(&model);
+    }
+    let ratings = picorec::Ratings::from_sorted(machine::ratings()).unwrap();
+    learning::similarity(&ratings);
+    if cfg!(target_abi = "eabihf") {
+        learning::updates::<16>(ratings.as_slice());
+        learning::updates::<32>(ratings.as_slice());
+        learning::components(input(Input::Table));
+    }
+    semihosting::process::exit(0)
+}

@@ -1,0 +1,15 @@
+//! Everything that PCA links.
+
+#![no_std]
+#![no_main]
+
+use core::hint::black_box;
+
+use picorec_bench::any;
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    loop {
+        black_box(picorec_bench::top_three(any(), any()));
+    }
+}

@@ -1,0 +1,169 @@
+"""Instruction counts and sizes on a chip. Start it with firmware/bench/run."""
+
+import os
+import re
+import struct
+import subprocess
+import sys
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import rows
+from harness import Places, sections
+from rows import Row
+
+FIRMWARE = Path(__file__).resolve().parents[2] / "firmware"
+M4F, M0 = "thumbv7em-none-eabihf", "thumbv6m-none-eabi"
+GCC_FLAGS = {
+    M4F: "-mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mfloat-abi=hard",
+    M0: "-mcpu=cortex-m0 -mfloat-abi=soft",
+}
+KERNELS = (
+    "mat_vec_mult_q15 mat_vec_mult_q7 dot_prod_q7 dot_prod_f32 scale_f32 add_f32 power_f32 "
+    "cosine_distance_f32"
+)
+
+
+def run(*command: object, cwd: Path = FIRMWARE, **variables: object) -> str:
+    environment = {**os.environ, **{name: str(value) for name, value in variables.items()}}
+    environment["CARGO_TARGET_DIR"] = str(FIRMWARE / "target")
+    words = [str(word) for word in command]
+    return subprocess.check_output(words, cwd=cwd, env=environment, text=True, timeout=900)
+
+
+def export(places: Places, rank: int, *flags: str) -> Path:
+    picorec, model = places.target / "release/picorec", places.work / f"rank-{rank}.model"
+    image = places.work / f"rank-{rank}{''.join(flags)}.bin"
+    run(picorec, "train", places.data / "ml-100k/u.data", "-o", model, f"--rank={rank}")
+    run(picorec, "export", model, "-o", image, "--int8", *flags)
+    return image
+
+
+def without_pruning(image: bytes) -> bytes:
+    """The same model, with bounds so loose that every item gets its whole dot product."""
+    loose, where = bytearray(image), sections(image)
+    units, blocks, entries = (
+        np.frombuffer(memoryview(loose)[where[tag]], kind)
+        for tag, kind in ((b"SUNI", "<f4"), (b"SBLK", "u1"), (b"SENT", "u1"))
+    )
+    units[1] *= 1000
+    blocks[6::8], entries[::4] = 255, 255
+    loose[-4:] = struct.pack("<I", zlib.crc32(loose[:-4]))
+    return bytes(loose)
+
+
+def load_inputs(places: Places) -> list[str]:
+    """QEMU's flags that put them in memory, in the order of `Input` in the counting program."""
+    inputs = []
+    for rank in (16, 32):
+        image = export(places, rank, "--all-users").read_bytes()
+        inputs += [image, without_pruning(image)]
+    ratings = np.loadtxt(places.data / "ml-100k/u.data", int)[:, :3] - (1, 1, 0)
+    inputs.append(np.unique(ratings, axis=0).astype("<u2").tobytes())
+    table = np.loadtxt(places.data / "tables/breast_cancer.csv", delimiter=",", skiprows=1)
+    inputs.append(((table - table.mean(0)) / table.std(0, ddof=1)).astype("<f4").tobytes())
+    flags = []
+    for number, content in enumerate(inputs):
+        path = places.work / f"input-{number}"
+        path.write_bytes(struct.pack("<I", len(content)) + content)
+        flags += ["-device", f"loader,file={path},addr={0x21000000 + (number << 21)},force-raw=on"]
+    return flags
+
+
+def build_peer(places: Places, target: str) -> Path:
+    source, folder = places.work / "cmsisdsp", places.work / target
+    folder.mkdir(exist_ok=True)
+    files = [next((source / "Source").rglob(f"arm_{name}.c")) for name in KERNELS.split()]
+    flags = f"-mthumb {GCC_FLAGS[target]} -O3 -ffast-math -DARM_MATH_LOOPUNROLL".split()
+    flags += [f"-I{path}" for path in (source / "Include", source / "PrivateInclude")]
+    bench = FIRMWARE / "bench"
+    run("arm-none-eabi-gcc", *flags, f"-I{bench}", "-c", bench / "peer.c", *files, cwd=folder)
+    run("arm-none-eabi-ar", "rcs", "peer.a", *folder.glob("*.o"), cwd=folder)
+    return folder / "peer.a"
+
+
+def build(name: str, target: str, profile: str, **variables: object) -> Path:
+    flags = ("--bin", name, "--target", target, "--profile", profile)
+    run("cargo", "build", "--quiet", "--locked", "-p", "picorec-bench", *flags, **variables)
+    return FIRMWARE / "target" / target / profile / name
+
+
+def count(places: Places, target: str, profile: str, inputs: list[str]) -> dict[str, int]:
+    """Code for the M0 runs on the same large machine; its instructions are the same there."""
+    program = build("count", target, profile, PICOREC_PEER=build_peer(places, target))
+    qemu = "qemu-system-arm -M mps2-an386 -icount shift=8 -display none -monitor none -serial none"
+    lines = run(*qemu.split(), "-semihosting", *inputs, "-kernel", program).splitlines()
+    return {name: int(number) for name, number in map(str.split, lines)}
+
+
+def flash_and_ram(program: Path) -> tuple[int, int]:
+    text, data, zeroed = map(int, run("arm-none-eabi-size", program).split()[6:9])
+    return text + data, data + zeroed
+
+
+def code_size(name: str, target: str) -> int:
+    whole, empty = (
+        flash_and_ram(build(f"size-{n}", target, "release"))[0] for n in (name, "nothing")
+    )
+    return whole - empty
+
+
+def instruction_rows(m4f: dict[str, int], m0: dict[str, int], eigen: int) -> Iterator[Row]:
+    def row(
+        job: str, ours: int, peer: int, target: float | None, against: str = "CMSIS-DSP"
+    ) -> Row:
+        return Row(job, ours, peer, "instructions", against, target)
+
+    for chip, counts in (("M4F", m4f), ("M0", m0)):
+        for rank in (16, 32):
+            best = min(
+                counts[f"{kernel}-{rank}"] for kernel in ("matrix-q15", "matrix-q7", "dots-q7")
+            )
+            job = f"Top-10 of 1,682, rank {rank}, {chip}"
+            yield row(job, counts[f"top-{rank}"], best, 3)
+            yield row(f"{job}, nothing pruned", counts[f"unpruned-{rank}"], best, 1)
+        yield row(
+            f"Similarity of two users, {chip}", counts["similarity"], counts["cosine-distance"], 4
+        )
+    for rank in (16, 32):
+        job, ours = f"One SGD update, rank {rank}, M4F", m4f[f"update-{rank}"]
+        yield row(job, ours, m4f[f"update-by-calls-{rank}"], 2.5)
+        yield row(
+            f"{job}, beside unrolled C", ours, m4f[f"update-unrolled-{rank}"], None, "plain C"
+        )
+    yield row("Top 3 of a 30 x 30 covariance, M4F", m4f["pca"], eigen, 2, "nalgebra")
+
+
+def size_rows(places: Places, pca_stack: int) -> Iterator[Row]:
+    def row(job: str, ours: int, kibibytes: int) -> Row:
+        return Row(job, ours, kibibytes << 10, "bytes", "budget", 1)
+
+    yield row("Top 3 of a covariance, M4F: stack", pca_stack, 1)
+    yield row("Top 3 of a covariance, M4F: code", code_size("pca", M4F), 6)
+    image = export(places, 16, "--board=microbit", "--users=1")
+    printed = run("cargo", "microbit", "--quiet", "--features=measure-stack", PICOREC_MODEL=image)
+    (stack,) = re.findall(r"stack: (\d+) bytes", printed)
+    _, statics = flash_and_ram(FIRMWARE / "target" / M0 / "release/picorec-firmware")
+    job = "ML-100K at rank 16 on the micro:bit"
+    yield row(f"{job}: code", code_size("serving", M0), 8)
+    yield row(f"{job}: image", export(places, 16, "--board=microbit").stat().st_size, 40)
+    yield row(f"{job}: RAM with the stack", statics + int(stack), 2)
+
+
+def main() -> None:
+    parser = rows.parser("firmware/bench/run")
+    parser.add_argument("--check", action="store_true", help="fail if a row is short of its target")
+    arguments = parser.parse_args()
+    places = Places.around(arguments.target)
+    inputs = load_inputs(places)
+    m4f, m0 = (count(places, target, "release", inputs) for target in (M4F, M0))
+    eigen = min(m4f["symmetric-eigen"], count(places, M4F, "fast", inputs)["symmetric-eigen"])
+    results = [*instruction_rows(m4f, m0, eigen), *size_rows(places, m4f["pca-stack"])]
+    rows.show(results, arguments.json)
+    sys.exit(arguments.check and any(row.is_short for row in results))
+
+
+if __name__ == "__main__":
+    main()
