@@ -27,12 +27,17 @@ impl<'a> Arena<'a> {
     where
         T: FromBytes + IntoBytes + KnownLayout,
     {
+        let piece = self.take_words(len.saturating_mul(size_of::<T>() / size_of::<f32>()));
+        <[T]>::mut_from_bytes(piece.ok_or(CapacityError)?.as_mut_bytes()).map_err(|_| CapacityError)
+    }
+
+    #[inline(never)]
+    fn take_words(&mut self, words: usize) -> Option<&'a mut [f32]> {
         let gap = (self.0.as_ptr().addr() / size_of::<f32>()).wrapping_neg() % LINE;
-        let words = len.saturating_mul(size_of::<T>() / size_of::<f32>());
-        self.0.split_off_mut(..gap).ok_or(CapacityError)?;
-        let piece = self.0.split_off_mut(..words).ok_or(CapacityError)?;
+        self.0.split_off_mut(..gap)?;
+        let piece = self.0.split_off_mut(..words)?;
         piece.fill(0.0);
-        <[T]>::mut_from_bytes(piece.as_mut_bytes()).map_err(|_| CapacityError)
+        Some(piece)
     }
 
     pub(crate) fn into_rest(self) -> &'a mut [f32] {

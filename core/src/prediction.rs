@@ -1,5 +1,6 @@
 //! Predictions, where they come from, and how wrong they are.
 
+use crate::kernel::sqrt;
 use crate::ratings::Scale;
 
 /// What a prediction rests on.
@@ -80,7 +81,7 @@ impl Errors {
 
     /// The root of the mean squared error; 0 before any prediction.
     pub fn rmse(&self) -> f32 {
-        libm::sqrtf((self.squared / self.count.max(1) as f64) as f32)
+        sqrt((self.squared / self.count.max(1) as f64) as f32)
     }
 
     /// The mean absolute error; 0 before any prediction.

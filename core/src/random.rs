@@ -1,5 +1,6 @@
 //! The few distributions that training needs. `rand_distr` would cost 10 KB of flash.
 
+use crate::kernel::sqrt;
 use rand_core::{Rng, SeedableRng};
 use rand_xorshift::XorShiftRng;
 
@@ -23,7 +24,7 @@ pub(crate) fn fill_gaussian(values: &mut [f32], deviation: f32, rng: &mut impl R
             (square > 0.0 && square < 1.0).then_some((point, square))
         });
         let (point, square) = inside_circle.unwrap_or(([0.5; 2], 0.5));
-        let factor = deviation * libm::sqrtf(-2.0 * libm::logf(square) / square);
+        let factor = deviation * sqrt(-2.0 * libm::logf(square) / square);
         for (value, coordinate) in pair.iter_mut().zip(point) {
             *value = coordinate * factor;
         }

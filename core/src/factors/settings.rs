@@ -1,7 +1,8 @@
 //! The settings of stochastic gradient descent, and what they come to in each epoch.
 
 use super::FactorsError;
-use crate::ratings::Scale;
+use crate::kernel::sqrt;
+use crate::ratings::{Scale, clamp};
 
 /// How to train. The default suits any rating scale and stops before it overfits.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,6 +34,13 @@ pub struct Pace {
     pub(super) max_error: f32,
     pub(super) start_deviation: f32,
     pub(super) rank: usize,
+}
+
+impl Pace {
+    #[inline(always)]
+    pub(super) fn limit(&self, error: f32) -> f32 {
+        clamp(error, -self.max_error, self.max_error)
+    }
 }
 
 impl Sgd {
@@ -79,7 +87,7 @@ impl Sgd {
             bias_gain: bias_rate,
             // One huge play count must not throw its rows out of orbit.
             max_error: 4.0 * unit,
-            start_deviation: 0.01 * libm::sqrtf(unit),
+            start_deviation: 0.01 * sqrt(unit),
             rank,
         }
     }

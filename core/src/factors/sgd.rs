@@ -1,12 +1,13 @@
 //! The gradient step, and a sweep of it over ratings.
 
+use crate::kernel::sqrt;
 use rand_core::Rng;
 
 use super::predictor::is_met;
 use super::{Factors, FactorsError, Pace, Sgd, Table};
 use crate::kernel::rows::{dot, update};
 use crate::kernel::{Simd, prefetch, vectorized};
-use crate::ratings::{Scale, clamp};
+use crate::ratings::Scale;
 use crate::{Rating, random};
 
 /// The rows and biases of a run of ids.
@@ -46,15 +47,6 @@ impl<'a, const K: usize> Block<'a, K> {
         let position = index.wrapping_sub(self.first);
         Some((self.rows.get_mut(position)?, self.biases.get_mut(position)?))
     }
-
-    /// Gives an id its random start, unless the model has met it.
-    #[inline(always)]
-    fn meet(&mut self, index: usize, pace: &Pace, rng: &mut impl Rng) {
-        if let Some((row, _)) = self.get(index).filter(|(row, bias)| !is_met(**bias, *row)) {
-            let used = row.get_mut(..pace.rank.min(K)).unwrap_or_default();
-            random::fill_gaussian(used, pace.start_deviation, rng);
-        }
-    }
 }
 
 /// The rows and biases that one rating touches.
@@ -69,6 +61,25 @@ impl<'a, const K: usize> Pair<'a, K> {
         Some(Self { user: users.get(rating.user.index())?, item: items.get(rating.item.index())? })
     }
 
+    /// Gives each side its random start, unless the model has met it.
+    #[inline(always)]
+    fn meet(&mut self, pace: &Pace, rng: &mut impl Rng) {
+        #[cold]
+        fn start(row: &mut [f32], pace: &Pace, rng: &mut impl Rng) {
+            if !is_met(0.0, row) {
+                let used = row.get_mut(..pace.rank.min(row.len())).unwrap_or_default();
+                random::fill_gaussian(used, pace.start_deviation, rng);
+            }
+        }
+        let mut meet = |(row, bias): &mut (&mut [f32; K], &mut f32)| {
+            if !is_met(**bias, row.get(..1).unwrap_or_default()) {
+                start(*row, pace, rng);
+            }
+        };
+        meet(&mut self.user);
+        meet(&mut self.item);
+    }
+
     /// `target` is the rating less the model's offset.
     #[inline(always)]
     fn error<S: Simd>(&self, simd: S, target: f32) -> f32 {
@@ -77,7 +88,7 @@ impl<'a, const K: usize> Pair<'a, K> {
 
     #[inline(always)]
     fn descend<S: Simd>(&mut self, simd: S, error: f32, pace: &Pace) {
-        let step = clamp(error, -pace.max_error, pace.max_error);
+        let step = pace.limit(error);
         for bias in [&mut *self.user.1, &mut *self.item.1] {
             *bias = *bias * pace.bias_keep + step * pace.bias_gain;
         }
@@ -171,14 +182,17 @@ impl<Users: Table<K>, Items: Table<K>, const K: usize> Factors<Users, Items, K> 
         pace: &Pace,
         rng: &mut impl Rng,
     ) -> Result<f32, FactorsError> {
-        self.meet(&[rating], pace, rng)?;
+        rating.is_in_range().then_some(()).ok_or(FactorsError::OutOfRange)?;
         let (mut users, mut items) = (Block::whole(&mut self.users), Block::whole(&mut self.items));
         let mut pair = Pair::of(&mut users, &mut items, &rating).ok_or(FactorsError::Capacity)?;
+        pair.meet(pace, rng);
         let target = rating.value - self.offset;
         vectorized!(simd => {
             let error = pair.error(simd, target);
-            pair.descend(simd, error, pace);
-            if pair.error(simd, target).is_finite() {
+            // A step that multiplies the rows a thousandfold is running away. Zero times an
+            // infinite error is NaN, which fails too.
+            if (pace.limit(error) * pace.gain + 0.0 * error).abs() <= 1e3 {
+                pair.descend(simd, error, pace);
                 return Ok(error);
             }
             for (row, bias) in [pair.user, pair.item] {
@@ -212,11 +226,8 @@ impl<Users: Table<K>, Items: Table<K>, const K: usize> Factors<Users, Items, K> 
     ) -> Result<(), FactorsError> {
         let (mut users, mut items) = (Block::whole(&mut self.users), Block::whole(&mut self.items));
         for rating in ratings {
-            let (user, item) = (rating.user.index(), rating.item.index());
-            users.get(user).and(items.get(item)).ok_or(FactorsError::Capacity)?;
             rating.is_in_range().then_some(()).ok_or(FactorsError::OutOfRange)?;
-            users.meet(user, pace, rng);
-            items.meet(item, pace, rng);
+            Pair::of(&mut users, &mut items, rating).ok_or(FactorsError::Capacity)?.meet(pace, rng);
         }
         Ok(())
     }
@@ -241,5 +252,5 @@ impl<Users: Table<K>, Items: Table<K>, const K: usize> Factors<Users, Items, K> 
 }
 
 pub(super) fn rmse(squares: f32, count: usize) -> f32 {
-    libm::sqrtf(squares / count.max(1) as f32)
+    sqrt(squares / count.max(1) as f32)
 }

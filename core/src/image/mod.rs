@@ -124,11 +124,11 @@ mod tag {
     pub(super) const TITLES: [[u8; 4]; 2] = [*b"TEND", *b"TITL"];
 }
 
-/// Sixteen tables are six times as fast as one, but take 16 KiB.
+/// A chip checks one image once, and would rather keep the flash that tables take.
 #[cfg(not(target_os = "none"))]
 type CrcTable = crc::Table<16>;
 #[cfg(target_os = "none")]
-type CrcTable = crc::Table<1>;
+type CrcTable = crc::NoTable;
 
 pub(crate) static CRC: crc::Crc<u32, CrcTable> =
     crc::Crc::<u32, CrcTable>::new(&crc::CRC_32_ISO_HDLC);

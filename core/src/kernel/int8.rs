@@ -6,14 +6,62 @@ pub(crate) type Quad = u32;
 pub(crate) use chosen::Weights;
 
 /// Adds the products of a run of quads to `sum`.
+#[cfg(not(arm_m0))]
 #[inline(always)]
 pub(crate) fn dot(weights: &[Weights], quads: &[Quad], sum: i32) -> i32 {
     weights.iter().zip(quads).fold(sum, |sum, (weights, &quad)| weights.add_products(quad, sum))
 }
 
+/// The compiler's own loop runs out of registers on this core, and takes a third longer.
+#[cfg(arm_m0)]
+#[inline(always)]
+#[expect(unsafe_code)]
+pub(crate) fn dot(weights: &[Weights], quads: &[Quad], mut sum: i32) -> i32 {
+    let Some(quads @ [_, ..]) = quads.get(..weights.len()) else { return sum };
+    // SAFETY: it reads as many quads as there are weights, and `Weights` is four `i32`s.
+    unsafe {
+        core::arch::asm!(
+            "lsls r3, r3, #2", "adds r3, r1", "mov r12, r3",
+            "2:", "ldmia r1!, {{r3}}",
+            "sxtb r4, r3",                          "ldmia r0!, {{r5}}", "muls r4, r5, r4", "adds r2, r4",
+            "lsls r4, r3, #16", "asrs r4, r4, #24", "ldmia r0!, {{r5}}", "muls r4, r5, r4", "adds r2, r4",
+            "lsls r4, r3, #8", "asrs r4, r4, #24",  "ldmia r0!, {{r5}}", "muls r4, r5, r4", "adds r2, r4",
+            "asrs r4, r3, #24",                     "ldmia r0!, {{r5}}", "muls r4, r5, r4", "adds r2, r4",
+            "cmp r1, r12", "bne 2b",
+            inout("r0") weights.as_ptr() => _,
+            inout("r1") quads.as_ptr() => _,
+            inout("r2") sum,
+            inout("r3") quads.len() => _,
+            out("r4") _, out("r5") _, out("r12") _,
+            options(pure, readonly, nostack),
+        );
+    }
+    sum
+}
+
+/// [`dot`] of all but the first of up to eight quads, with no loop even when built for size.
+#[inline(always)]
+pub(crate) fn dot_after_first<const N: usize>(
+    weights: &[Weights; N],
+    quads: &[Quad; N],
+    mut sum: i32,
+) -> i32 {
+    const { assert!(N <= 8) };
+    macro_rules! add {
+        ($($at:literal)*) => {$(
+            if let (Some(weights), Some(&quad)) = (weights.get($at), quads.get($at)) {
+                sum = weights.add_products(quad, sum);
+            }
+        )*};
+    }
+    add!(1 2 3 4 5 6 7);
+    sum
+}
+
 #[cfg(not(arm_dsp))]
 mod chosen {
     #[derive(Clone, Copy, Default)]
+    #[repr(transparent)]
     pub(crate) struct Weights([i32; 4]);
 
     impl Weights {

@@ -3,13 +3,19 @@
 //! Every kernel works on eight lanes whatever the CPU has, adds in a fixed order and never fuses a
 //! multiply with an add. That is what keeps the bits equal across targets.
 
+#[cfg(arm_fpu)]
+mod arm_fpu;
 pub(crate) mod gram;
 pub(crate) mod int8;
 pub(crate) mod panel;
 pub(crate) mod rows;
 
+#[cfg(arm_fpu)]
+pub(crate) use arm_fpu::sqrt;
 pub(crate) use fearless_simd::Simd;
 use fearless_simd::{Level, f32x8, prelude::*};
+#[cfg(not(arm_fpu))]
+pub(crate) use libm::sqrtf as sqrt;
 
 pub(crate) const LANES: usize = 8;
 /// Values in a cache line.

@@ -1,7 +1,11 @@
 //! Kernels on a panel: eight vectors side by side, one to a lane.
 
-use fearless_simd::{f32x8, prelude::*};
+#![cfg_attr(arm_fpu, expect(unreachable_code, unused_variables, reason = "assembly takes over"))]
 
+use fearless_simd::prelude::*;
+
+#[cfg(arm_fpu)]
+use super::arm_fpu::{Weights, scale_and_add, weighted_sum};
 use super::{LANES, Lanes, load, zeros};
 use crate::ratings::Entry;
 
@@ -24,7 +28,8 @@ macro_rules! sum_in_pairs {
     }};
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
 pub(crate) fn scaled(lanes: Lanes, factor: f32) -> Lanes {
     core::array::from_fn(|lane| lanes[lane] * factor)
 }
@@ -32,12 +37,16 @@ pub(crate) fn scaled(lanes: Lanes, factor: f32) -> Lanes {
 /// The dot product of `vector` with each lane.
 #[inline(always)]
 pub(crate) fn dots<S: Simd>(simd: S, vector: &[f32], panel: &[Lanes]) -> Lanes {
+    #[cfg(arm_fpu)]
+    return weighted_sum(vector, 1, panel);
     sum_in_pairs!(simd, vector, panel, |weight, row| load(simd, row) * *weight)
 }
 
 /// The dot product of one lane of `left` with each lane of `right`.
 #[inline(always)]
 pub(crate) fn lane_dots<S: Simd>(simd: S, left: &[Lanes], lane: usize, right: &[Lanes]) -> Lanes {
+    #[cfg(arm_fpu)]
+    return weighted_sum(left.as_flattened().get(lane % LANES..).unwrap_or_default(), LANES, right);
     sum_in_pairs!(simd, left, right, |left, right| load(simd, right) * left[lane % LANES])
 }
 
@@ -53,6 +62,8 @@ pub(crate) fn sparse_dots<S: Simd>(simd: S, vector: &[Entry], panel: &[Lanes]) -
 /// Adds `amounts[lane] · vector` to each lane.
 #[inline(always)]
 pub(crate) fn add_vector<S: Simd>(simd: S, panel: &mut [Lanes], vector: &[f32], amounts: &Lanes) {
+    #[cfg(arm_fpu)]
+    return scale_and_add(panel, &[1.0; LANES], amounts, Weights::Vector(vector));
     let amounts = load(simd, amounts);
     for (row, &weight) in panel.iter_mut().zip(vector) {
         (load(simd, row) + amounts * weight).store_array(row);
@@ -70,7 +81,7 @@ pub(crate) fn add_sparse<S: Simd>(simd: S, panel: &mut [Lanes], vector: &[Entry]
     }
 }
 
-/// Scales each lane by `scales`, then takes `amounts` of the old lane `source` from it.
+/// Scales each lane by `scales`, then adds `amounts` of the old lane `source` to it.
 #[inline(always)]
 pub(crate) fn eliminate<S: Simd>(
     simd: S,
@@ -79,36 +90,40 @@ pub(crate) fn eliminate<S: Simd>(
     scales: &Lanes,
     amounts: &Lanes,
 ) {
+    #[cfg(arm_fpu)]
+    return scale_and_add(panel, scales, amounts, Weights::OwnLane(source));
     let (scales, amounts) = (load(simd, scales), load(simd, amounts));
     for row in panel {
-        (load(simd, row) * scales - amounts * row[source % LANES]).store_array(row);
+        (load(simd, row) * scales + amounts * row[source % LANES]).store_array(row);
     }
 }
 
 /// Replaces the lanes by combinations: `mix[old][new]` of each old lane goes into each new one.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(crate) fn combine<S: Simd>(simd: S, panel: &mut [Lanes], mix: &[Lanes; LANES]) {
     for row in panel {
         *row = dots(simd, row, mix);
     }
 }
 
-/// `out = Σ factor · panel` over two panels and `out` itself, lane by lane. Returns each new
-/// lane's squared length.
-#[inline(always)]
+/// `out = Σ factor · panel` over two panels and `out` itself, lane by lane.
+/// Returns each new lane's squared length.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(crate) fn blend<S: Simd>(
-    simd: S,
+    _: S,
     (out, out_factor): (&mut [Lanes], &Lanes),
     (first, first_factor): (&[Lanes], &Lanes),
     (second, second_factor): (&[Lanes], &Lanes),
 ) -> Lanes {
-    let mut squares: f32x8<S> = zeros(simd);
+    let mut squares = [0.0; LANES];
     for ((out, first), second) in out.iter_mut().zip(first).zip(second) {
-        let value = load(simd, out) * load(simd, out_factor)
-            + load(simd, first) * load(simd, first_factor)
-            + load(simd, second) * load(simd, second_factor);
-        value.store_array(out);
-        squares += value * value;
+        for lane in 0..LANES {
+            let value = out[lane] * out_factor[lane]
+                + first[lane] * first_factor[lane]
+                + second[lane] * second_factor[lane];
+            out[lane] = value;
+            squares[lane] += value * value;
+        }
     }
-    squares.to_array()
+    squares
 }

@@ -9,6 +9,10 @@ use super::{LANES, load, load_tail};
 pub(crate) fn dot<S: Simd>(simd: S, left: &[f32], right: &[f32]) -> f32 {
     let (left, left_tail) = left.as_chunks::<LANES>();
     let (right, right_tail) = right.as_chunks::<LANES>();
+    #[cfg(arm_fpu)]
+    if let ([], Some(sum)) = (left_tail, super::arm_fpu::dot(left, right)) {
+        return sum;
+    }
     let mut chunks = left.iter().zip(right);
     let Some((first_left, first_right)) = chunks.next() else {
         return (load_tail(simd, left_tail) * load_tail(simd, right_tail)).reduce_sum();
@@ -25,6 +29,7 @@ pub(crate) fn dot<S: Simd>(simd: S, left: &[f32], right: &[f32]) -> f32 {
 
 /// `p = keep·p + gain·q` and `q = keep·q + gain·p`, both from the old values.
 #[inline(always)]
+#[cfg_attr(arm_fpu, expect(unused_variables))]
 pub(crate) fn update<S: Simd, const K: usize>(
     simd: S,
     p: &mut [f32; K],
@@ -34,6 +39,9 @@ pub(crate) fn update<S: Simd, const K: usize>(
 ) {
     let (p, p_tail) = p.as_chunks_mut::<LANES>();
     let (q, q_tail) = q.as_chunks_mut::<LANES>();
+    #[cfg(arm_fpu)]
+    super::arm_fpu::update(p, q, keep, gain);
+    #[cfg(not(arm_fpu))]
     for (p, q) in p.iter_mut().zip(q) {
         let (old_p, old_q) = (load(simd, p), load(simd, q));
         (old_p * keep + old_q * gain).store_array(p);

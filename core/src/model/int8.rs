@@ -119,10 +119,11 @@ impl<'a> Model<'a> {
 
 impl Int8Recommender<'_> {
     /// Predicts a rating.
+    #[inline(never)]
     pub fn predict(&self, user: UserId, item: ItemId) -> Prediction {
-        let (predictor, mut query) = (&self.0.predictor, IntegerQuery::new(self.0.int8));
+        let (predictor, mut memory) = (&self.0.predictor, [Weights::default(); _]);
         let user = predictor.user(user);
-        query.aim(self.0, user);
+        let query = IntegerQuery::new(self.0, user, &mut memory);
         let (score, source) = match (query.key(item.index(), 0, i32::MIN), user) {
             (Some(key), Some(_)) => (query.score(key), Source::Model),
             (Some(key), None) if query.bias_weight > 0 => (query.score(key), Source::ItemBias),
@@ -132,6 +133,7 @@ impl Int8Recommender<'_> {
     }
 
     /// See [`Recommender::recommend`](super::Recommender::recommend).
+    #[inline(never)]
     pub fn recommend<'p>(
         &self,
         user: UserId,
@@ -141,66 +143,89 @@ impl Int8Recommender<'_> {
         if source == Source::Popularity {
             return (model.most_rated(user, places), source);
         }
-        let (mut top, mut query) = (Top::new(places), IntegerQuery::new(model.int8));
-        query.aim(model, model.predictor.user(user));
+        let (mut top, mut memory) = (Top::new(places), [Weights::default(); _]);
+        let query = IntegerQuery::new(model, model.predictor.user(user), &mut memory);
         let rated = model.rated.of(user);
-        model.order.scan(&query, |item| rated.contains(item), &mut top);
+        let skip = |item| rated.contains(item);
+        match query.weights.len() {
+            // The usual ranks, with their loops unrolled, where there is flash to spare.
+            4 if !cfg!(arm_m0) => query.scan_unrolled::<4>(&model.order, skip, &mut top),
+            8 if !cfg!(arm_m0) => query.scan_unrolled::<8>(&model.order, skip, &mut top),
+            _ => model.order.scan(&query, skip, &mut top),
+        }
         (top.finish_with(|key| query.score(key)), source)
     }
 }
 
+type WeightMemory = [Weights; Int8Items::MAX_RANK / 4];
+
 /// A person as integer weights: a score is `start + unit · Σ weight · byte`.
+#[derive(Clone, Copy)]
 struct IntegerQuery<'a> {
-    items: Int8Items<'a>,
-    start: f32,
-    unit: f32,
+    biases: &'a [i8],
+    quads: &'a [Quad],
+    weights: &'a [Weights],
     bias_weight: i32,
     norm_weight: i32,
     tail_weight: i32,
-    weights: [Weights; Int8Items::MAX_RANK / 4],
+    start: f32,
+    unit: f32,
 }
 
 impl<'a> IntegerQuery<'a> {
-    #[inline(always)]
-    fn new(items: Int8Items<'a>) -> Self {
-        let weights = [Weights::default(); _];
+    /// With the conversion of the results, these are the only float operations of a query.
+    #[inline(never)]
+    fn new(model: &Model<'a>, user: Option<Row<'_>>, memory: &'a mut WeightMemory) -> Self {
+        let (predictor, items) = (&model.predictor, &model.int8);
+        let factors = user.map_or(&[][..], |user| user.factors);
+        let (bias_scale, scales) = (items.bias_scale(), items.scales.get(1..).unwrap_or_default());
+        let worth = |axis: usize| Some(factors.get(axis)? * scales.get(axis)?);
+        let norm = order::norm(factors) * model.order.norm_unit();
+        let tail = order::norm(factors.get(HEAD..).unwrap_or_default()) * model.order.norm_unit();
+        // A power of two that fits each weight in 15 bits, and the weight of a norm in 21.
+        let largest = order::largest((0..).map_while(worth)).to_bits();
+        let exponent =
+            largest.max(bias_scale.to_bits()).max(norm.to_bits().saturating_sub(6 << 23)) >> 23;
+        let exponent = exponent.clamp(15, 255) - 14;
+        let in_units = |value: f32| (value * f32::from_bits((254 - exponent) << 23)) as i32;
+
+        // Rounding weights towards zero and norms up keeps the bounds true.
+        let weights = memory.get_mut(..items.quads_in_row()).unwrap_or_default();
+        for (quad, weights) in weights.iter_mut().enumerate() {
+            *weights = Weights::new(core::array::from_fn(|lane| {
+                worth(4 * quad + lane).map_or(0, in_units) as i16
+            }));
+        }
         Self {
-            items,
-            start: 0.0,
-            unit: 0.0,
-            bias_weight: 0,
-            norm_weight: 0,
-            tail_weight: 0,
+            biases: items.biases,
+            quads: items.quads,
             weights,
+            bias_weight: in_units(bias_scale),
+            norm_weight: in_units(norm).wrapping_add(1),
+            tail_weight: in_units(tail).wrapping_add(1),
+            start: user.map_or(predictor.scale.mean, |user| predictor.offset + user.bias),
+            unit: f32::from_bits(exponent << 23),
         }
     }
 
-    /// With the conversion of the results, these are the only float operations of a query.
     #[inline(never)]
-    fn aim(&mut self, model: &Model<'_>, user: Option<Row<'_>>) {
-        let predictor = &model.predictor;
-        self.start = user.map_or(predictor.scale.mean, |user| predictor.offset + user.bias);
-        let factors = user.map_or(&[][..], |user| user.factors);
-        let (bias_scale, scales) =
-            (self.items.bias_scale(), self.items.scales.get(1..).unwrap_or_default());
-        let worths = factors.iter().zip(scales).map(|(factor, scale)| factor * scale);
-        let [norm, tail] = [0, HEAD].map(|first| {
-            order::norm(factors.get(first..).unwrap_or_default()) * model.order.norm_unit()
-        });
-        // A power of two that fits each weight in 15 bits, and the weight of a norm in 21.
-        let largest = order::largest(worths.clone().chain([bias_scale, norm * (1.0 / 64.0)]));
-        let exponent = (largest.to_bits() >> 23).max(15) - 14;
-        self.unit = f32::from_bits(exponent << 23);
-        let per_unit = f32::from_bits((254 - exponent) << 23);
-
-        // Rounding weights towards zero and norms up keeps the bounds true.
-        let mut weights = worths.map(|worth| (worth * per_unit) as i32 as i16);
-        for quad in self.weights.iter_mut().take(self.items.quads_in_row()) {
-            *quad = Weights::new([0; 4].map(|zero| weights.next().unwrap_or(zero)));
+    fn scan_unrolled<const QUADS: usize>(
+        &self,
+        order: &ScanOrder<'_>,
+        skip: impl Fn(ItemId) -> bool,
+        top: &mut Top<'_, ItemId>,
+    ) {
+        let rows = self.quads.as_chunks::<QUADS>().0.get(..self.biases.len());
+        if let (Some(rows), Some(weights)) = (rows, self.weights.first_chunk()) {
+            order.scan(&Unrolled { query: *self, rows, weights }, skip, top);
         }
-        self.bias_weight = (bias_scale * per_unit) as i32;
-        [self.norm_weight, self.tail_weight] =
-            [norm, tail].map(|norm| ((norm * per_unit) as i32).wrapping_add(1));
+    }
+
+    /// The bias and the head of a row, unless the tail cannot lift them to `lowest`.
+    #[inline(always)]
+    fn head(&self, weights: &Weights, quad: Quad, bias: i8, tail: u8, lowest: i32) -> Option<i32> {
+        let sum = weights.add_products(quad, self.bias_weight.wrapping_mul(bias.into()));
+        (sum.wrapping_add(self.tail_weight.wrapping_mul(tail.into())) >= lowest).then_some(sum)
     }
 
     fn score(&self, key: i32) -> f32 {
@@ -217,10 +242,29 @@ impl Query for IntegerQuery<'_> {
 
     #[inline(always)]
     fn key(&self, item: usize, tail: u8, lowest: i32) -> Option<i32> {
-        let (bias, [head, rest @ ..]) = self.items.row(item)? else { return None };
-        let [head_weights, rest_weights @ ..] = &self.weights;
-        let sum = head_weights.add_products(*head, self.bias_weight.wrapping_mul(bias.into()));
-        let bound = sum.wrapping_add(self.tail_weight.wrapping_mul(tail.into()));
-        (bound >= lowest).then(|| int8::dot(rest_weights, rest, sum))
+        let (start, bias) = (item.wrapping_mul(self.weights.len()), *self.biases.get(item)?);
+        let (head_weights, weights) = self.weights.split_first()?;
+        let sum = self.head(head_weights, *self.quads.get(start)?, bias, tail, lowest)?;
+        Some(int8::dot(weights, self.quads.get(start + 1..)?.get(..weights.len())?, sum))
+    }
+}
+
+struct Unrolled<'a, const QUADS: usize> {
+    query: IntegerQuery<'a>,
+    rows: &'a [[Quad; QUADS]],
+    weights: &'a [Weights; QUADS],
+}
+
+impl<const QUADS: usize> Query for Unrolled<'_, QUADS> {
+    #[inline(always)]
+    fn bound(&self, block: &Block) -> i32 {
+        self.query.bound(block)
+    }
+
+    #[inline(always)]
+    fn key(&self, item: usize, tail: u8, lowest: i32) -> Option<i32> {
+        let (row, bias) = (self.rows.get(item)?, *self.query.biases.get(item)?);
+        let sum = self.query.head(self.weights.first()?, *row.first()?, bias, tail, lowest)?;
+        Some(int8::dot_after_first(self.weights, row, sum))
     }
 }

@@ -5,6 +5,7 @@
 //! first four factors and the norm of the rest bound it more tightly, so that few need a whole
 //! dot product. The ideas are those of LEMP and FEXIPRO.
 
+use crate::kernel::sqrt;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use crate::arena::{Arena, words_for};
@@ -74,7 +75,7 @@ impl Measured {
 
 /// Never too low: not even for values whose squares underflow.
 pub(super) fn norm(values: &[f32]) -> f32 {
-    libm::sqrtf(values.iter().fold(1e-35, |sum, value| sum + value * value)) * (1.0 + ROUNDING)
+    sqrt(values.iter().fold(1e-35, |sum, value| sum + value * value)) * (1.0 + ROUNDING)
 }
 
 impl<'a> ScanOrder<'a> {
@@ -159,18 +160,13 @@ impl<'a> ScanOrder<'a> {
             if query.bound(block) < lowest {
                 continue;
             }
-            let entries = self
-                .entries
-                .get(block.start as usize..)
-                .and_then(|rest| rest.get(..block.len.into()));
-            for &entry in entries.unwrap_or_default() {
+            let Some(entries) = self.entries.get(block.start as usize..) else { continue };
+            let Some(entries) = entries.get(..block.len.into()) else { continue };
+            for &entry in entries {
                 let item = (entry >> 8) as usize;
-                if let Some(key) = query.key(item, entry as u8, lowest)
-                    && key >= lowest
-                    && !skip(ItemId::at(item))
-                {
-                    top.enter(ItemId::at(item), key);
-                    lowest = top.lowest_key();
+                let Some(key) = query.key(item, entry as u8, lowest) else { continue };
+                if key >= lowest {
+                    lowest = consider(ItemId::at(item), key, &skip, top);
                 }
             }
         }
@@ -202,6 +198,20 @@ impl<'a> ScanOrder<'a> {
         }
         model.recommend(user, skip, places)
     }
+}
+
+/// Returns the lowest key that can enter afterwards. It stands apart to keep the scan's loop small.
+#[inline(never)]
+fn consider(
+    item: ItemId,
+    key: i32,
+    skip: &impl Fn(ItemId) -> bool,
+    top: &mut Top<'_, ItemId>,
+) -> i32 {
+    if !skip(item) {
+        top.enter(item, key);
+    }
+    top.lowest_key()
 }
 
 /// The largest magnitude.

@@ -58,7 +58,7 @@ impl RatedItems<'_> {
     }
 
     /// Whether one person's items hold this one.
-    #[inline(never)]
+    #[inline]
     pub fn contains(&self, item: ItemId) -> bool {
         match self {
             Self::Narrow(items) => {

@@ -22,6 +22,7 @@ mod pairwise;
 pub use neighbourhood::{Neighbourhood, Slot};
 
 use crate::UserId;
+use crate::kernel::sqrt;
 use crate::ratings::clamp;
 
 /// How two people are compared, over the items that both rated.
@@ -59,7 +60,7 @@ impl Similarity {
 /// The cosine from a dot product and two squared lengths; 0 where a length is.
 #[inline]
 pub(crate) fn cosine(product: f32, first_squares: f32, second_squares: f32) -> f32 {
-    let lengths = libm::sqrtf(first_squares) * libm::sqrtf(second_squares);
+    let lengths = sqrt(first_squares) * sqrt(second_squares);
     if lengths > 0.0 { clamp(product / lengths, -1.0, 1.0) } else { 0.0 }
 }
 

@@ -1,7 +1,5 @@
 //! Neighbours straight from the store, by merging two sorted rows.
 
-use core::cmp::Ordering;
-
 use super::{Overlap, Similarity, Tally, Voter};
 use crate::rank::{self, Scored, Top};
 use crate::{ItemId, Rating, Ratings, UserId};
@@ -65,17 +63,17 @@ impl Similarity {
         self.centre(row.iter().map(|rating| rating.value))
     }
 
-    fn compare(self, mut own: &[Rating], mut other: &[Rating]) -> f32 {
+    fn compare(self, own: &[Rating], other: &[Rating]) -> f32 {
         let (own_centre, other_centre) = (self.centre_of(own), self.centre_of(other));
-        let mut overlap = Overlap::EMPTY;
-        while let ([mine, own_rest @ ..], [theirs, other_rest @ ..]) = (own, other) {
-            match mine.item.cmp(&theirs.item) {
-                Ordering::Less => own = own_rest,
-                Ordering::Greater => other = other_rest,
-                Ordering::Equal => {
-                    overlap.add(mine.value - own_centre, theirs.value - other_centre);
-                    (own, other) = (own_rest, other_rest);
-                }
+        let (mut overlap, mut other) = (Overlap::EMPTY, other.iter());
+        let mut next = other.next();
+        for mine in own {
+            next = next
+                .filter(|theirs| theirs.item >= mine.item)
+                .or_else(|| other.find(|theirs| theirs.item >= mine.item));
+            let Some(theirs) = next else { break };
+            if theirs.item == mine.item {
+                overlap.add(mine.value - own_centre, theirs.value - other_centre);
             }
         }
         self.measure(&overlap)

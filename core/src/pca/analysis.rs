@@ -3,6 +3,7 @@
 use super::solver::{Operator, Solver};
 use super::{Pca, PcaError, Request};
 use crate::arena::{Arena, words_for};
+use crate::kernel::sqrt;
 use crate::kernel::{Lanes, panel, vectorized};
 use crate::slices;
 
@@ -57,7 +58,7 @@ impl<'a> Analysis<'a> {
             let variance = *weight / degrees;
             let rescale = self.request.standardize && variance.is_normal() && variance > 0.0;
             self.total_variance += if rescale { 1.0 } else { variance };
-            *weight = if rescale { 1.0 / libm::sqrtf(variance) } else { 1.0 };
+            *weight = if rescale { 1.0 / sqrt(variance) } else { 1.0 };
         }
         if !self.total_variance.is_finite() {
             return Err(PcaError::NotFinite);

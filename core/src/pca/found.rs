@@ -1,8 +1,9 @@
 //! The components found so far.
 
+use crate::kernel::sqrt;
 use core::mem::swap;
 
-use crate::kernel::{LANES, Lanes, panel, rows::dot, vectorized};
+use crate::kernel::{LANES, Lanes, panel, vectorized};
 use crate::ratings::clamp;
 use crate::slices::{rows, rows_mut};
 
@@ -29,17 +30,16 @@ impl<'a> Found<'a> {
         (*place, self.count) = (eigenvalue, self.count + 1);
         let axis = later.get_mut(..self.columns).unwrap_or_default();
         axis.iter_mut().zip(vectors).for_each(|(entry, row)| *entry = row[lane % LANES] / unit);
-        vectorized!(simd => {
-            for other in rows(earlier, axis.len()) {
-                let overlap = dot(simd, axis, other);
-                axis.iter_mut().zip(other).for_each(|(entry, other)| *entry -= overlap * other);
-            }
-            let length = libm::sqrtf(dot(simd, axis, axis) + f32::MIN_POSITIVE);
-            axis.iter_mut().for_each(|entry| *entry /= length);
-        });
+        for other in rows(earlier, axis.len()) {
+            let overlap = dot(axis, other);
+            axis.iter_mut().zip(other).for_each(|(entry, other)| *entry -= overlap * other);
+        }
+        let length = sqrt(dot(axis, axis) + f32::MIN_POSITIVE);
+        axis.iter_mut().for_each(|entry| *entry /= length);
     }
 
     /// Removes the axes from every lane of `vectors`.
+    #[inline(never)]
     pub(super) fn deflate(&self, vectors: &mut [Lanes]) {
         vectorized!(simd => for axis in rows(self.axes, self.columns).take(self.count) {
             let amounts = panel::scaled(panel::dots(simd, axis, vectors), -1.0);
@@ -67,6 +67,10 @@ impl<'a> Found<'a> {
         }
         (self.eigenvalues, self.axes)
     }
+}
+
+fn dot(left: &[f32], right: &[f32]) -> f32 {
+    left.iter().zip(right).map(|(left, right)| left * right).sum()
 }
 
 /// Makes the first of the largest entries positive. Entries within 0.1% tie, so that rounding does

@@ -1,66 +1,64 @@
 //! The eigenvectors of a small symmetric matrix. Jacobi's method keeps tiny eigenvalues accurate
 //! beside huge ones, and needs no stack to speak of.
 
-use nalgebra::{SMatrix, SVector};
+use crate::kernel::sqrt;
+use nalgebra::SMatrixViewMut;
 
-use crate::kernel::LANES;
+use crate::kernel::{LANES, Lanes};
 
-pub(super) type Matrix = SMatrix<f32, LANES, LANES>;
+pub(super) type Matrix = [Lanes; LANES];
 
 const MAX_SWEEPS: usize = 12;
 
-/// Diagonalises the leading `size` rows and columns. Returns the eigenvalues in falling order, with
-/// their eigenvectors as the columns of `vectors`.
-pub(super) fn diagonalize(
-    matrix: &mut Matrix,
-    size: usize,
-    vectors: &mut Matrix,
-) -> SVector<f32, LANES> {
-    let pairs = || (0..LANES).flat_map(|p| (p + 1..LANES.min(size)).map(move |q| (p, q % LANES)));
-    vectors.fill_with_identity();
+/// Diagonalises the leading `size` rows and columns, of which it reads `matrix[p][q]` for `p <= q`.
+/// Returns the eigenvalues in falling order, with their eigenvectors across `vectors`.
+pub(super) fn diagonalize(matrix: &mut Matrix, size: usize, vectors: &mut Matrix) -> Lanes {
+    view(matrix).fill_upper_triangle_with_lower_triangle();
+    view(vectors).fill_with_identity();
     for _ in 0..MAX_SWEEPS {
         let mut settled = true;
-        for (p, q) in pairs() {
-            settled &= !rotate(matrix, vectors, p % LANES, q);
+        for q in 1..size.min(LANES) {
+            for p in 0..q {
+                settled &= !rotate(matrix, vectors, p % LANES, q % LANES);
+            }
         }
         if settled {
             break;
         }
     }
-    let mut values = matrix.diagonal();
-    for (p, q) in pairs() {
-        let p = p % LANES;
-        if values[q] > values[p] {
-            values.swap_rows(p, q);
-            vectors.swap_columns(p, q);
-        }
-    }
-    values
+    view(matrix).diagonal().into()
 }
 
-/// Zeroes the entry at `(p, q)`. Returns whether it was worth a rotation.
+#[inline(always)]
+fn view(matrix: &mut Matrix) -> SMatrixViewMut<'_, f32, LANES, LANES> {
+    SMatrixViewMut::from_slice(matrix.as_flattened_mut())
+}
+
+/// Zeroes the entry at `(p, q)`, with the larger value at `p`. Returns whether that took a turn.
 #[inline(always)]
 fn rotate(matrix: &mut Matrix, vectors: &mut Matrix, p: usize, q: usize) -> bool {
-    let (first, second, shared) = (matrix[(p, p)], matrix[(q, q)], matrix[(p, q)]);
+    let (first, second, shared) = (matrix[p][p], matrix[q][q], matrix[p][q]);
     let negligible = shared.abs() / f32::EPSILON;
-    if negligible <= first.abs() && negligible <= second.abs() {
+    if first >= second && negligible <= first.abs() && negligible <= second.abs() {
         return false;
     }
     let cotangent = (second - first) / (2.0 * shared);
-    let root = libm::sqrtf(cotangent * cotangent + 1.0);
-    let tangent = 1.0 / (cotangent + root.copysign(cotangent));
-    let cosine = 1.0 / libm::sqrtf(tangent * tangent + 1.0);
-    let sine = tangent * cosine;
-    for target in [&mut *matrix, vectors] {
-        let [left, right]: [SVector<f32, LANES>; 2] =
-            [p, q].map(|at| target.data.0[at % LANES].into());
-        target.data.0[p] = (left * cosine - right * sine).into();
-        target.data.0[q] = (left * sine + right * cosine).into();
+    let tangent = 1.0 / (cotangent + sqrt(cotangent * cotangent + 1.0).copysign(cotangent));
+    let mut cosine = 1.0 / sqrt(tangent * tangent + 1.0);
+    let mut sine = tangent * cosine;
+    let (mut first, mut second) = (first - tangent * shared, second + tangent * shared);
+    if first < second {
+        // A further quarter turn swaps them.
+        (cosine, sine, first, second) = (-sine, cosine, second, first);
     }
-    for other in 0..LANES {
-        (matrix[(p, other)], matrix[(q, other)]) = (matrix[(other, p)], matrix[(other, q)]);
+    let turn = |left: f32, right: f32| (left * cosine - right * sine, left * sine + right * cosine);
+    for (other, vector) in vectors.iter_mut().enumerate() {
+        (vector[p], vector[q]) = turn(vector[p], vector[q]);
+        let other = other % LANES;
+        let turned = turn(matrix[other][p], matrix[other][q]);
+        (matrix[other][p], matrix[other][q]) = turned;
+        (matrix[p][other], matrix[q][other]) = turned;
     }
-    (matrix[(p, p)], matrix[(q, q)]) = (first - tangent * shared, second + tangent * shared);
-    (matrix[(p, q)], matrix[(q, p)]) = (0.0, 0.0);
+    (matrix[p][p], matrix[q][q], matrix[p][q], matrix[q][p]) = (first, second, 0.0, 0.0);
     true
 }

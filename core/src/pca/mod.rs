@@ -31,6 +31,7 @@ pub use sparse::{of_ratings, ratings_memory};
 pub use stream::{Stream, stream_memory};
 pub use table::{of_table, table_memory};
 
+use crate::kernel::sqrt;
 use crate::ratings::{CapacityError, Entry};
 use crate::slices;
 
@@ -128,7 +129,7 @@ impl<'a> Pca<'a> {
         if self.eigenvalues.len() == self.mean.len() || missed <= 0.0 {
             return 0.0;
         }
-        libm::sqrtf(missed * (1.0 - 1.0 / self.samples as f32) / self.mean.len() as f32)
+        sqrt(missed * (1.0 - 1.0 / self.samples as f32) / self.mean.len() as f32)
     }
 
     /// Whether every component settled within [`Request::max_iterations`].
@@ -167,7 +168,7 @@ impl<'a> Pca<'a> {
     pub fn error(&self, sample: &[f32], scores: &[f32]) -> f32 {
         let gaps = self.centred(sample).enumerate();
         let gaps = gaps.map(|(column, value)| value - self.rebuilt(scores, column));
-        libm::sqrtf(gaps.map(|gap| gap * gap).sum())
+        sqrt(gaps.map(|gap| gap * gap).sum())
     }
 
     fn centred(&self, sample: &[f32]) -> impl Iterator<Item = f32> {

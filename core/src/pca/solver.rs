@@ -4,16 +4,18 @@
 //! them into the best estimates that their span holds, sets aside those that have settled, and runs
 //! power iteration with Chebyshev acceleration on the rest.
 
+use crate::kernel::sqrt;
 use core::array::from_fn;
 use core::mem::swap;
 
+use rand_core::SeedableRng;
 use rand_xorshift::XorShiftRng;
 
 use super::found::Found;
 use super::jacobi::{self, Matrix};
 use crate::arena::{Arena, words_for};
 use crate::kernel::panel::{self, scaled};
-use crate::kernel::{LANES, Lanes, vectorized};
+use crate::kernel::{LANES, LINE, Lanes, vectorized};
 use crate::random;
 use crate::ratings::{CapacityError, clamp};
 use crate::slices;
@@ -40,6 +42,8 @@ pub(super) struct Solver<'a> {
     /// The covariance times `basis`.
     image: &'a mut [Lanes],
     spare: &'a mut [Lanes],
+    /// Room for the projected problem, which is large for a chip's stack.
+    small: &'a mut [Matrix; 2],
     rng: XorShiftRng,
     max_products: u32,
     pub(super) converged: bool,
@@ -71,6 +75,8 @@ impl<'a> Solver<'a> {
             components,
             components.saturating_mul(columns),
             columns.saturating_mul(3 * LANES),
+            2 * LANES * LANES,
+            2 * LINE,
         ])
     }
 
@@ -90,7 +96,8 @@ impl<'a> Solver<'a> {
             basis: arena.take(columns)?,
             image: arena.take(columns)?,
             spare: arena.take(columns)?,
-            rng: random::seeded(0),
+            small: arena.take(1)?.first_mut().ok_or(CapacityError)?,
+            rng: XorShiftRng::from_seed(*b"principal axes!!"),
             max_products,
             converged: true,
         })
@@ -99,7 +106,10 @@ impl<'a> Solver<'a> {
     pub(super) fn run(&mut self, operator: Operator) {
         let mut progress = Progress::START;
         (self.found.count, self.converged) = (0, true);
-        self.restart_lanes(|_| true);
+        self.restart_lanes(u8::MAX);
+        // Estimates from random vectors would not repay the work of making them.
+        operator(self.basis, self.image);
+        operator(self.image, self.basis);
         while !self.found.is_complete() {
             self.orthonormalize();
             operator(self.basis, self.image);
@@ -115,7 +125,6 @@ impl<'a> Solver<'a> {
                 let (leading, smallest) = (value.abs() + residual, values[LANES - 1]);
                 progress.products += self.accelerate(operator, leading, smallest, settled, budget);
             }
-            self.restart_lanes(|lane| lane < settled);
             self.shift_lanes(settled);
         }
     }
@@ -147,19 +156,22 @@ impl<'a> Solver<'a> {
         self.basis.len().saturating_sub(self.found.count).min(LANES)
     }
 
-    fn restart_lanes(&mut self, chosen: impl Fn(usize) -> bool) {
-        for lane in (0..LANES).filter(|&lane| chosen(lane)) {
-            for row in &mut *self.basis {
-                row[lane % LANES] = random::signed_unit(&mut self.rng);
+    /// `chosen` has a bit to each lane.
+    #[inline(never)]
+    fn restart_lanes(&mut self, chosen: u8) {
+        for (position, entry) in self.basis.as_flattened_mut().iter_mut().enumerate() {
+            if chosen >> (position % LANES) & 1 == 1 {
+                *entry = random::signed_unit(&mut self.rng);
             }
         }
     }
 
-    /// Moves the first `count` lanes to the back.
+    /// Drops the first `count` lanes, and starts new ones at the back.
     fn shift_lanes(&mut self, count: usize) {
         for row in self.basis.iter_mut().filter(|_| count > 0) {
-            *row = from_fn(|lane| row[(lane + count) % LANES]);
+            (0..LANES).for_each(|lane| row[lane] = row[(lane + count) % LANES]);
         }
+        self.restart_lanes((0xFF00 >> count.min(LANES)) as u8);
     }
 
     /// Gram-Schmidt against the axes found and among the lanes, until a pass has little to remove.
@@ -167,41 +179,40 @@ impl<'a> Solver<'a> {
         let active = self.active();
         for pass in 0..8 {
             self.found.deflate(self.basis);
-            let mut squares = [0.0; LANES];
+            let (mut weak, mut lost) = (false, 0);
             vectorized!(simd => for lane in 0..LANES {
                 let dots = panel::lane_dots(simd, self.basis, lane, self.basis);
-                squares[lane] = dots[lane];
+                weak |= lane < active && dots[lane] <= 0.25;
+                lost |= u8::from(lane < active && dots[lane] < 1e-6) << lane;
                 let inverse = if lane < active && dots[lane] > TINY { 1.0 / dots[lane] } else { 0.0 };
                 let mut scales = [1.0; LANES];
-                scales[lane] = libm::sqrtf(inverse);
-                let amounts = from_fn(|later| if later > lane { dots[later] * inverse } else { 0.0 });
+                scales[lane] = sqrt(inverse);
+                let amounts = from_fn(|later| if later > lane { -dots[later] * inverse } else { 0.0 });
                 panel::eliminate(simd, self.basis, lane, &scales, &amounts);
             });
             if pass > 0 {
-                if squares.iter().take(active).all(|&square| square > 0.25) {
+                if !weak {
                     return;
                 }
-                self.restart_lanes(|lane| lane < active && squares[lane % LANES] < 1e-6);
+                self.restart_lanes(lost);
             }
         }
     }
 
     /// Rayleigh-Ritz. Returns each lane's eigenvalue, in falling order, and its residual.
     fn estimate(&mut self) -> (Lanes, Lanes) {
-        let (mut projected, mut rotation) = (Matrix::zeros(), Matrix::zeros());
-        vectorized!(simd => for lane in 0..LANES {
-            projected.data.0[lane] = panel::lane_dots(simd, self.basis, lane, self.image);
+        let size = self.active();
+        let [projected, rotation] = &mut *self.small;
+        // Jacobi reads the half that holds the later lanes' images, whose rounding is the smaller.
+        vectorized!(simd => for (lane, dots) in projected.iter_mut().enumerate() {
+            *dots = panel::lane_dots(simd, self.basis, lane, self.image);
         });
-        // This triangle holds the images of the later lanes, whose rounding errors are the smaller.
-        projected.fill_upper_triangle_with_lower_triangle();
-        let values: Lanes =
-            jacobi::diagonalize(&mut projected, self.active(), &mut rotation).into();
-        rotation.transpose_mut();
+        let values = jacobi::diagonalize(projected, size, rotation);
 
         let units = values.map(|value| value.abs() + 1e-12 * values[0].abs() + TINY);
         let squares = vectorized!(simd => {
-            panel::combine(simd, self.basis, &rotation.data.0);
-            panel::combine(simd, self.image, &rotation.data.0);
+            panel::combine(simd, self.basis, rotation);
+            panel::combine(simd, self.image, rotation);
             panel::blend(
                 simd,
                 (self.spare, &[0.0; LANES]),
@@ -209,7 +220,7 @@ impl<'a> Solver<'a> {
                 (self.basis, &from_fn(|lane| -values[lane] / units[lane])),
             )
         });
-        (values, from_fn(|lane| libm::sqrtf(clamp(squares[lane], 0.0, f32::MAX)) * units[lane]))
+        (values, from_fn(|lane| sqrt(clamp(squares[lane], 0.0, f32::MAX)) * units[lane]))
     }
 
     /// Multiplies the basis by a Chebyshev polynomial of the covariance that stays small for

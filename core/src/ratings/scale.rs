@@ -1,4 +1,5 @@
 use super::Rating;
+use crate::kernel::sqrt;
 
 /// Where a set of ratings lies.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -37,7 +38,7 @@ impl Scale {
             min,
             max,
             mean: (f64::from(first.value) + mean_offset) as f32,
-            deviation: libm::sqrtf(variance as f32),
+            deviation: sqrt(variance as f32),
         }
     }
 

@@ -21,6 +21,14 @@ pub fn any<T>() -> T {
     black_box(None).unwrap_or_else(|| exit(1))
 }
 
+/// Links the routines that copy, clear and compare memory, which any firmware has already.
+pub fn use_memory_routines() {
+    any::<&mut [u32]>().fill(0);
+    any::<&mut [u32; 64]>().copy_from_slice(any::<&[u32; 64]>());
+    any::<&mut [u8; 99]>().copy_from_slice(any::<&[u8; 99]>());
+    black_box(any::<&[u8]>() == any::<&[u8]>());
+}
+
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo) -> ! {
     exit(1)

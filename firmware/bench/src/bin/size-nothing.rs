@@ -3,13 +3,13 @@
 #![no_std]
 #![no_main]
 
-use core::hint::black_box;
 
-use picorec_bench::any;
+
+use picorec_bench::use_memory_routines;
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
     loop {
-        black_box(any::<u32>());
+        use_memory_routines();
     }
 }

@@ -5,11 +5,12 @@
 
 use core::hint::black_box;
 
-use picorec_bench::any;
+use picorec_bench::{any, use_memory_routines};
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
     loop {
+ use_memory_routines();
         black_box(picorec_bench::top_three(any(), any()));
     }
 }
