@@ -95,12 +95,12 @@ pub(super) fn update(p: &mut [Lanes], q: &mut [Lanes], keep: f32, gain: f32) {
 /// `Σ rows[i] · weights[i · stride]`, in an even and an odd chain.
 #[inline(never)]
 pub(super) fn weighted_sum(weights: &[f32], stride: usize, rows: &[Lanes]) -> Lanes {
-    static ZEROS: [Lanes; 2] = [[0.0; LANES]; 2];
+    
     let mut sum = [0.0; LANES];
     // SAFETY: it reads no more rows or weights than there are, and writes only `sum`.
     unsafe {
         fpu!(
-            "vldmia {zeros}, {{s8-s23}}",
+            "vldmia {sum}, {{s8-s15}}", "vldmia {sum}, {{s16-s23}}",
             "2:", "subs {count}, #1", "blo 3f",
             "vldmia {rows}!, {{s0-s7}}", "vldr s24, [{weight}]", "add {weight}, {step}",
             each_lane!(r"vmla.f32 \b, \a, s24"),
@@ -109,7 +109,7 @@ pub(super) fn weighted_sum(weights: &[f32], stride: usize, rows: &[Lanes]) -> La
             each_lane!(r"vmla.f32 \c, \a, s24"),
             "b 2b",
             "3:", each_lane!(r"vadd.f32 \a, \b, \c"), "vstmia {sum}, {{s0-s7}}",
-            zeros = in(reg) &ZEROS,
+            
             sum = in(reg) &mut sum,
             rows = inout(reg) rows.as_ptr() => _,
             weight = inout(reg) weights.as_ptr() => _,

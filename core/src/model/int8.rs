@@ -4,7 +4,7 @@ use super::Model;
 use super::order::{self, Block, HEAD, Measured, Query, ScanOrder};
 use crate::arena::{Arena, words_for};
 use crate::factors::{Predictor, Row};
-use crate::kernel::int8::{self, Quad, Weights};
+use crate::kernel::int8::{MAX_QUADS, Quad, Scan, Weights};
 use crate::rank::{Scored, Top};
 use crate::ratings::CapacityError;
 use crate::{ItemId, Prediction, Source, UserId, slices};
@@ -21,7 +21,7 @@ pub struct Int8Items<'a> {
 
 impl<'a> Int8Items<'a> {
     /// The highest rank. Sums of that many products fit an `i32`.
-    pub const MAX_RANK: usize = 128;
+    pub const MAX_RANK: usize = 4 * MAX_QUADS;
 
     /// How long the memory for [`Self::quantize`] must be.
     pub const fn memory(items: usize, rank: usize) -> usize {
@@ -70,7 +70,8 @@ impl<'a> Int8Items<'a> {
                 .for_each(|(place, value)| *place = value);
             Measured::new(item, bias.into(), factors.get(..rank).unwrap_or_default())
         });
-        Ok((rounded, ScanOrder::arrange(model, measured, rounded.bias_scale(), &mut arena)?))
+        let bias_unit = rounded.scales.first().copied().unwrap_or(0.0);
+        Ok((rounded, ScanOrder::arrange(model, measured, bias_unit, &mut arena)?))
     }
 
     /// How many items there are: none unless the model is int8.
@@ -86,10 +87,6 @@ impl<'a> Int8Items<'a> {
                 .chain(quads.iter().flat_map(|quad| quad.to_le_bytes()).map(|byte| byte as i8))
         });
         bytes.zip(self.scales).map(|(byte, scale)| f32::from(byte) * scale)
-    }
-
-    fn bias_scale(&self) -> f32 {
-        self.scales.first().copied().unwrap_or(0.0)
     }
 
     #[inline(always)]
@@ -123,12 +120,13 @@ impl Int8Recommender<'_> {
     pub fn predict(&self, user: UserId, item: ItemId) -> Prediction {
         let (predictor, mut memory) = (&self.0.predictor, [Weights::default(); _]);
         let user = predictor.user(user);
-        let query = IntegerQuery::new(self.0, user, &mut memory);
-        let (score, source) = match (query.key(item.index(), 0, i32::MIN), user) {
-            (Some(key), Some(_)) => (query.score(key), Source::Model),
-            (Some(key), None) if query.bias_weight > 0 => (query.score(key), Source::ItemBias),
-            _ => predictor.score_without_item(user),
-        };
+        let entry = [(item.index().min(ScanOrder::MAX_ITEMS) as u32) << 8];
+        let scored = IntegerQuery::new(self.0, user, &mut memory).and_then(|query| {
+            let (_, key) = query.next_candidate(&mut &entry[..], i32::MIN)?;
+            let source = if user.is_some() { Source::Model } else { Source::ItemBias };
+            (user.is_some() || query.bias_weight > 0).then(|| (query.score(key), source))
+        });
+        let (score, source) = scored.unwrap_or_else(|| predictor.score_without_item(user));
         Prediction::new(score, source, &predictor.scale)
     }
 
@@ -144,30 +142,20 @@ impl Int8Recommender<'_> {
             return (model.most_rated(user, places), source);
         }
         let (mut top, mut memory) = (Top::new(places), [Weights::default(); _]);
-        let query = IntegerQuery::new(model, model.predictor.user(user), &mut memory);
+        let Some(query) = &IntegerQuery::new(model, model.predictor.user(user), &mut memory) else {
+            return (&[], source);
+        };
         let rated = model.rated.of(user);
-        let skip = |item| rated.contains(item);
-        match query.weights.len() {
-            // The usual ranks, with their loops unrolled, where there is flash to spare.
-            4 if !cfg!(arm_m0) => query.scan_unrolled::<4>(&model.order, skip, &mut top),
-            8 if !cfg!(arm_m0) => query.scan_unrolled::<8>(&model.order, skip, &mut top),
-            _ => model.order.scan(&query, skip, &mut top),
-        }
+        model.order.scan(query, |item| rated.contains(item), &mut top);
         (top.finish_with(|key| query.score(key)), source)
     }
 }
 
-type WeightMemory = [Weights; Int8Items::MAX_RANK / 4];
-
-/// A person as integer weights: a score is `start + unit · Σ weight · byte`.
-#[derive(Clone, Copy)]
+/// A person as integer weights: a score is `start + unit · key`.
 struct IntegerQuery<'a> {
-    biases: &'a [i8],
-    quads: &'a [Quad],
-    weights: &'a [Weights],
+    scan: Scan<'a>,
     bias_weight: i32,
     norm_weight: i32,
-    tail_weight: i32,
     start: f32,
     unit: f32,
 }
@@ -175,10 +163,14 @@ struct IntegerQuery<'a> {
 impl<'a> IntegerQuery<'a> {
     /// With the conversion of the results, these are the only float operations of a query.
     #[inline(never)]
-    fn new(model: &Model<'a>, user: Option<Row<'_>>, memory: &'a mut WeightMemory) -> Self {
+    fn new(
+        model: &Model<'a>,
+        user: Option<Row<'_>>,
+        memory: &'a mut [Weights; MAX_QUADS],
+    ) -> Option<Self> {
         let (predictor, items) = (&model.predictor, &model.int8);
         let factors = user.map_or(&[][..], |user| user.factors);
-        let (bias_scale, scales) = (items.bias_scale(), items.scales.get(1..).unwrap_or_default());
+        let (&bias_scale, scales) = items.scales.split_first()?;
         let worth = |axis: usize| Some(factors.get(axis)? * scales.get(axis)?);
         let norm = order::norm(factors) * model.order.norm_unit();
         let tail = order::norm(factors.get(HEAD..).unwrap_or_default()) * model.order.norm_unit();
@@ -190,42 +182,19 @@ impl<'a> IntegerQuery<'a> {
         let in_units = |value: f32| (value * f32::from_bits((254 - exponent) << 23)) as i32;
 
         // Rounding weights towards zero and norms up keeps the bounds true.
-        let weights = memory.get_mut(..items.quads_in_row()).unwrap_or_default();
+        let weights = memory.get_mut(..items.quads_in_row())?;
         for (quad, weights) in weights.iter_mut().enumerate() {
-            *weights = Weights::new(core::array::from_fn(|lane| {
-                worth(4 * quad + lane).map_or(0, in_units) as i16
-            }));
+            let weight = |lane| worth(4 * quad + lane).map_or(0, in_units) as i16;
+            *weights = Weights::new(core::array::from_fn(weight));
         }
-        Self {
-            biases: items.biases,
-            quads: items.quads,
-            weights,
-            bias_weight: in_units(bias_scale),
+        let (bias_weight, tail_weight) = (in_units(bias_scale), in_units(tail).wrapping_add(1));
+        Some(Self {
+            scan: Scan::new(items.biases, items.quads, weights, bias_weight, tail_weight)?,
+            bias_weight,
             norm_weight: in_units(norm).wrapping_add(1),
-            tail_weight: in_units(tail).wrapping_add(1),
             start: user.map_or(predictor.scale.mean, |user| predictor.offset + user.bias),
             unit: f32::from_bits(exponent << 23),
-        }
-    }
-
-    #[inline(never)]
-    fn scan_unrolled<const QUADS: usize>(
-        &self,
-        order: &ScanOrder<'_>,
-        skip: impl Fn(ItemId) -> bool,
-        top: &mut Top<'_, ItemId>,
-    ) {
-        let rows = self.quads.as_chunks::<QUADS>().0.get(..self.biases.len());
-        if let (Some(rows), Some(weights)) = (rows, self.weights.first_chunk()) {
-            order.scan(&Unrolled { query: *self, rows, weights }, skip, top);
-        }
-    }
-
-    /// The bias and the head of a row, unless the tail cannot lift them to `lowest`.
-    #[inline(always)]
-    fn head(&self, weights: &Weights, quad: Quad, bias: i8, tail: u8, lowest: i32) -> Option<i32> {
-        let sum = weights.add_products(quad, self.bias_weight.wrapping_mul(bias.into()));
-        (sum.wrapping_add(self.tail_weight.wrapping_mul(tail.into())) >= lowest).then_some(sum)
+        })
     }
 
     fn score(&self, key: i32) -> f32 {
@@ -241,30 +210,7 @@ impl Query for IntegerQuery<'_> {
     }
 
     #[inline(always)]
-    fn key(&self, item: usize, tail: u8, lowest: i32) -> Option<i32> {
-        let (start, bias) = (item.wrapping_mul(self.weights.len()), *self.biases.get(item)?);
-        let (head_weights, weights) = self.weights.split_first()?;
-        let sum = self.head(head_weights, *self.quads.get(start)?, bias, tail, lowest)?;
-        Some(int8::dot(weights, self.quads.get(start + 1..)?.get(..weights.len())?, sum))
-    }
-}
-
-struct Unrolled<'a, const QUADS: usize> {
-    query: IntegerQuery<'a>,
-    rows: &'a [[Quad; QUADS]],
-    weights: &'a [Weights; QUADS],
-}
-
-impl<const QUADS: usize> Query for Unrolled<'_, QUADS> {
-    #[inline(always)]
-    fn bound(&self, block: &Block) -> i32 {
-        self.query.bound(block)
-    }
-
-    #[inline(always)]
-    fn key(&self, item: usize, tail: u8, lowest: i32) -> Option<i32> {
-        let (row, bias) = (self.rows.get(item)?, *self.query.biases.get(item)?);
-        let sum = self.query.head(self.weights.first()?, *row.first()?, bias, tail, lowest)?;
-        Some(int8::dot_after_first(self.weights, row, sum))
+    fn next_candidate(&self, entries: &mut &[u32], lowest: i32) -> Option<(usize, i32)> {
+        self.scan.next_candidate(entries, lowest)
     }
 }

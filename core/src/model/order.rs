@@ -5,7 +5,6 @@
 //! first four factors and the norm of the rest bound it more tightly, so that few need a whole
 //! dot product. The ideas are those of LEMP and FEXIPRO.
 
-use crate::kernel::sqrt;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use crate::arena::{Arena, words_for};
@@ -52,8 +51,8 @@ pub(super) trait Query {
     /// No item in the block has a higher key.
     fn bound(&self, block: &Block) -> i32;
 
-    /// An item's key, unless its head and the norm of its `tail` show that to be below `lowest`.
-    fn key(&self, item: usize, tail: u8, lowest: i32) -> Option<i32>;
+    /// Consumes entries up to the first whose key is at least `lowest`. Returns its item and key.
+    fn next_candidate(&self, entries: &mut &[u32], lowest: i32) -> Option<(usize, i32)>;
 }
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout)]
@@ -73,14 +72,18 @@ impl Measured {
     }
 }
 
-/// Never too low: not even for values whose squares underflow.
+/// Never too low, not even for values whose squares underflow, and at most 1.6% too high.
 pub(super) fn norm(values: &[f32]) -> f32 {
-    sqrt(values.iter().fold(1e-35, |sum, value| sum + value * value)) * (1.0 + ROUNDING)
+    // Halving a float's bits follows tangents to the root. A true root costs a chip 500 bytes.
+    let tangent = |square: f32| f32::from_bits((square.to_bits() >> 1) + 0x1FC0_0001);
+    let square = values.iter().fold(1e-35, |sum, value| sum + value * value) * (1.0 + ROUNDING);
+    let between = tangent(square * 0.5) * core::f32::consts::SQRT_2;
+    f32::from_bits(tangent(square).to_bits().min(between.to_bits()))
 }
 
 impl<'a> ScanOrder<'a> {
     /// The most items that an order can number.
-    pub const MAX_ITEMS: usize = 1 << 24;
+    pub const MAX_ITEMS: usize = (1 << 24) - 1;
 
     /// How long the memory for [`Self::new`] must be.
     pub const fn memory(items: usize) -> usize {
@@ -161,12 +164,11 @@ impl<'a> ScanOrder<'a> {
                 continue;
             }
             let Some(entries) = self.entries.get(block.start as usize..) else { continue };
-            let Some(entries) = entries.get(..block.len.into()) else { continue };
-            for &entry in entries {
-                let item = (entry >> 8) as usize;
-                let Some(key) = query.key(item, entry as u8, lowest) else { continue };
-                if key >= lowest {
-                    lowest = consider(ItemId::at(item), key, &skip, top);
+            let Some(mut entries) = entries.get(..block.len.into()) else { continue };
+            while let Some((item, key)) = query.next_candidate(&mut entries, lowest) {
+                if !skip(ItemId::at(item)) {
+                    top.enter(ItemId::at(item), key);
+                    lowest = top.lowest_key();
                 }
             }
         }
@@ -200,20 +202,6 @@ impl<'a> ScanOrder<'a> {
     }
 }
 
-/// Returns the lowest key that can enter afterwards. It stands apart to keep the scan's loop small.
-#[inline(never)]
-fn consider(
-    item: ItemId,
-    key: i32,
-    skip: &impl Fn(ItemId) -> bool,
-    top: &mut Top<'_, ItemId>,
-) -> i32 {
-    if !skip(item) {
-        top.enter(item, key);
-    }
-    top.lowest_key()
-}
-
 /// The largest magnitude.
 pub(super) fn largest(values: impl Iterator<Item = f32>) -> f32 {
     f32::from_bits(values.fold(0, |most, value| value.abs().to_bits().max(most)))
@@ -242,11 +230,19 @@ impl<S: Simd> Query for FloatQuery<'_, S> {
     }
 
     #[inline(always)]
-    fn key(&self, item: usize, tail: u8, lowest: i32) -> Option<i32> {
-        let row = self.model.items.any_row(item, self.model.rank)?;
-        let head = dot_of_four(self.simd, &self.head, row.factors.first_chunk()?);
-        let bound = self.ceiling + row.bias + f32::from(tail) * self.tail_step + head;
-        (rank::key(bound) >= lowest)
-            .then(|| rank::key(self.model.score(self.simd, Some(self.user), Some(row)).0))
+    fn next_candidate(&self, entries: &mut &[u32], lowest: i32) -> Option<(usize, i32)> {
+        while let Some(&entry) = entries.split_off_first() {
+            let item = (entry >> 8) as usize;
+            let row = self.model.items.any_row(item, self.model.rank)?;
+            let head = dot_of_four(self.simd, &self.head, row.factors.first_chunk()?);
+            let bound = self.ceiling + row.bias + f32::from(entry as u8) * self.tail_step + head;
+            if rank::key(bound) >= lowest {
+                let key = rank::key(self.model.score(self.simd, Some(self.user), Some(row)).0);
+                if key >= lowest {
+                    return Some((item, key));
+                }
+            }
+        }
+        None
     }
 }

@@ -34,7 +34,7 @@ const TINY: f32 = 1e-24;
 const NULL: f32 = 1e-13;
 const MAX_DEGREE: u32 = 24;
 /// Past this squared growth of the leading lane, its rounding errors would swamp the others.
-const MAX_GROWTH: f32 = 1e7;
+const MAX_GROWTH: f32 = 1e10;
 
 pub(super) struct Solver<'a> {
     pub(super) found: Found<'a>,
