@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::support::{Folder, RATINGS, column, generated, numbers};
 
-const ALGOS: [&str; 7] =
+pub const ALGOS: [&str; 7] =
     ["sgd", "sgd --no-bias", "svd", "cosine", "cosine --centred", "baseline", "popular"];
 
 #[test]

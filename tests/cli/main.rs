@@ -2,6 +2,8 @@
 
 mod bad_input;
 mod commands;
+mod emulator;
+mod export;
 mod files;
 mod layouts;
 mod manual;

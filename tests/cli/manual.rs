@@ -4,7 +4,11 @@ use crate::support::{Folder, generated};
 
 #[test]
 fn every_picorec_command_in_the_manual_runs() {
-    let pages = [include_str!("../../README.md"), include_str!("../../docs/commands.md")];
+    let pages = [
+        include_str!("../../README.md"),
+        include_str!("../../docs/commands.md"),
+        include_str!("../../docs/boards.md"),
+    ];
     let folder = Folder::new();
     folder.write("ratings.csv", generated(30, 20, |liking| 1.0 + 4.0 * liking));
     folder.write("movies.csv", "movieId,title\n1,One\n2,Two\n");

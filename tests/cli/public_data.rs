@@ -70,6 +70,17 @@ fn published_files_are_read_as_they_are() {
     assert!(folder.read("long") == folder.read("grid"));
 }
 
+#[test]
+#[ignore = "needs the public data in PICOREC_DATA"]
+fn int8_costs_at_most_0_002_on_movielens() {
+    let folder = Folder::new();
+    for rank in [16, 32] {
+        folder.ok(&format!("train DATA/ml-100k/u1.base -o model --rank {rank}"));
+        let facts = folder.json("export model -o image --int8 --test DATA/ml-100k/u1.test");
+        assert!(facts["test_rmse_lost_to_int8"].as_f64().unwrap() <= 0.002);
+    }
+}
+
 /// The eigenvalues of the covariance, from singular values so that the smallest keep their digits.
 fn exact_eigenvalues(mut data: DMatrix<f64>, standardize: bool) -> Vec<f64> {
     let degrees = (data.nrows() - 1) as f64;

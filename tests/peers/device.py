@@ -159,6 +159,8 @@ def main() -> None:
     places = Places.around(arguments.target)
     inputs = load_inputs(places)
     m4f, m0 = (count(places, target, "release", inputs) for target in (M4F, M0))
+    differing = [name for name in m4f if name.startswith("bits-") and m4f[name] != m0[name]]
+    assert not differing, f"the two cores disagree on {differing}"
     eigen = min(m4f["symmetric-eigen"], count(places, M4F, "fast", inputs)["symmetric-eigen"])
     results = [*instruction_rows(m4f, m0, eigen), *size_rows(places, m4f["pca-stack"])]
     rows.show(results, arguments.json)

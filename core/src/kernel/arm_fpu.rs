@@ -95,7 +95,6 @@ pub(super) fn update(p: &mut [Lanes], q: &mut [Lanes], keep: f32, gain: f32) {
 /// `Σ rows[i] · weights[i · stride]`, in an even and an odd chain.
 #[inline(never)]
 pub(super) fn weighted_sum(weights: &[f32], stride: usize, rows: &[Lanes]) -> Lanes {
-    
     let mut sum = [0.0; LANES];
     // SAFETY: it reads no more rows or weights than there are, and writes only `sum`.
     unsafe {
@@ -109,7 +108,7 @@ pub(super) fn weighted_sum(weights: &[f32], stride: usize, rows: &[Lanes]) -> La
             each_lane!(r"vmla.f32 \c, \a, s24"),
             "b 2b",
             "3:", each_lane!(r"vadd.f32 \a, \b, \c"), "vstmia {sum}, {{s0-s7}}",
-            
+
             sum = in(reg) &mut sum,
             rows = inout(reg) rows.as_ptr() => _,
             weight = inout(reg) weights.as_ptr() => _,

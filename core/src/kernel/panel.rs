@@ -30,7 +30,7 @@ macro_rules! sum_in_pairs {
 
 #[cfg_attr(not(target_os = "none"), inline(always))]
 #[cfg_attr(target_os = "none", inline(never))]
-pub(crate) fn scaled(lanes: Lanes, factor: f32) -> Lanes {
+pub(crate) fn scaled(lanes: &Lanes, factor: f32) -> Lanes {
     core::array::from_fn(|lane| lanes[lane] * factor)
 }
 
@@ -106,21 +106,22 @@ pub(crate) fn combine<S: Simd>(simd: S, panel: &mut [Lanes], mix: &[Lanes; LANES
     }
 }
 
-/// `out = Σ factor · panel` over two panels and `out` itself, lane by lane.
-/// Returns each new lane's squared length.
+/// `out = Σ factor · panel` over two panels and `out` itself, with each lane of the second scaled
+/// as well. Returns each new lane's squared length.
 #[cfg_attr(not(target_os = "none"), inline(always))]
 pub(crate) fn blend<S: Simd>(
     _: S,
-    (out, out_factor): (&mut [Lanes], &Lanes),
-    (first, first_factor): (&[Lanes], &Lanes),
-    (second, second_factor): (&[Lanes], &Lanes),
+    (out, out_factor): (&mut [Lanes], f32),
+    (first, first_factor): (&[Lanes], f32),
+    (second, second_factor): (&[Lanes], f32),
+    second_scales: &Lanes,
 ) -> Lanes {
     let mut squares = [0.0; LANES];
     for ((out, first), second) in out.iter_mut().zip(first).zip(second) {
         for lane in 0..LANES {
-            let value = out[lane] * out_factor[lane]
-                + first[lane] * first_factor[lane]
-                + second[lane] * second_factor[lane];
+            let value = out[lane] * out_factor
+                + first[lane] * first_factor
+                + second[lane] * (second_factor * second_scales[lane]);
             out[lane] = value;
             squares[lane] += value * value;
         }

@@ -70,19 +70,16 @@ impl<'a> Analysis<'a> {
     /// Returns what [`Self::weigh_columns`] does.
     pub(super) fn solve_matrix(&mut self, matrix: &mut [f32]) -> Result<f32, PcaError> {
         let columns = self.weights.len();
-        for (column, (weight, row)) in
-            self.weights.iter_mut().zip(slices::rows(matrix, columns)).enumerate()
-        {
-            *weight = row.get(column).copied().unwrap_or(0.0);
+        for (column, weight) in self.weights.iter_mut().enumerate() {
+            *weight = matrix.get(column * (columns + 1)).copied().unwrap_or(0.0);
         }
         let factor = self.weigh_columns()?;
         for (row, row_weight) in self.weights.iter().enumerate() {
-            for (column, weight) in self.weights.iter().enumerate().take(row + 1) {
-                let sum = matrix.get(row * columns + column).copied().unwrap_or(0.0);
-                for position in [row * columns + column, column * columns + row] {
-                    if let Some(place) = matrix.get_mut(position) {
-                        *place = sum * row_weight * weight * factor;
-                    }
+            for (column, weight) in self.weights.iter().enumerate() {
+                // A row is rewritten only after the rows above have read its lower part.
+                let sum = matrix.get(row.max(column) * columns + row.min(column)).copied();
+                if let (Some(sum), Some(place)) = (sum, matrix.get_mut(row * columns + column)) {
+                    *place = sum * (row_weight * weight) * factor;
                 }
             }
         }

@@ -42,7 +42,7 @@ impl<'a> Found<'a> {
     #[inline(never)]
     pub(super) fn deflate(&self, vectors: &mut [Lanes]) {
         vectorized!(simd => for axis in rows(self.axes, self.columns).take(self.count) {
-            let amounts = panel::scaled(panel::dots(simd, axis, vectors), -1.0);
+            let amounts = panel::scaled(&panel::dots(simd, axis, vectors), -1.0);
             panel::add_vector(simd, vectors, axis, &amounts);
         });
     }

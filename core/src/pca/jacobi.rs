@@ -2,7 +2,6 @@
 //! beside huge ones, and needs no stack to speak of.
 
 use crate::kernel::sqrt;
-use nalgebra::SMatrixViewMut;
 
 use crate::kernel::{LANES, Lanes};
 
@@ -13,8 +12,11 @@ const MAX_SWEEPS: usize = 12;
 /// Diagonalises the leading `size` rows and columns, of which it reads `matrix[p][q]` for `p <= q`.
 /// Returns the eigenvalues in falling order, with their eigenvectors across `vectors`.
 pub(super) fn diagonalize(matrix: &mut Matrix, size: usize, vectors: &mut Matrix) -> Lanes {
-    view(matrix).fill_upper_triangle_with_lower_triangle();
-    view(vectors).fill_with_identity();
+    *vectors = [[0.0; LANES]; LANES];
+    for q in 0..LANES {
+        vectors[q][q] = 1.0;
+        (0..q).for_each(|p| matrix[q][p % LANES] = matrix[p % LANES][q]);
+    }
     for _ in 0..MAX_SWEEPS {
         let mut settled = true;
         for q in 1..size.min(LANES) {
@@ -26,12 +28,7 @@ pub(super) fn diagonalize(matrix: &mut Matrix, size: usize, vectors: &mut Matrix
             break;
         }
     }
-    view(matrix).diagonal().into()
-}
-
-#[inline(always)]
-fn view(matrix: &mut Matrix) -> SMatrixViewMut<'_, f32, LANES, LANES> {
-    SMatrixViewMut::from_slice(matrix.as_flattened_mut())
+    core::array::from_fn(|lane| matrix[lane][lane])
 }
 
 /// Zeroes the entry at `(p, q)`, with the larger value at `p`. Returns whether that took a turn.

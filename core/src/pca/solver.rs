@@ -5,7 +5,7 @@
 //! power iteration with Chebyshev acceleration on the rest.
 
 use crate::kernel::sqrt;
-use core::array::from_fn;
+
 use core::mem::swap;
 
 use rand_core::SeedableRng;
@@ -14,7 +14,7 @@ use rand_xorshift::XorShiftRng;
 use super::found::Found;
 use super::jacobi::{self, Matrix};
 use crate::arena::{Arena, words_for};
-use crate::kernel::panel::{self, scaled};
+use crate::kernel::panel;
 use crate::kernel::{LANES, LINE, Lanes, vectorized};
 use crate::random;
 use crate::ratings::{CapacityError, clamp};
@@ -123,9 +123,9 @@ impl<'a> Solver<'a> {
             if let (Some(value), Some(residual)) = (values.get(settled), residuals.get(settled)) {
                 let budget = self.max_products.saturating_sub(progress.products);
                 let (leading, smallest) = (value.abs() + residual, values[LANES - 1]);
-                progress.products += self.accelerate(operator, leading, smallest, settled, budget);
+                progress.products += self.accelerate(operator, leading, smallest, budget);
             }
-            self.shift_lanes(settled);
+            self.restart_lanes(((1u32 << settled) - 1) as u8);
         }
     }
 
@@ -166,14 +166,6 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Drops the first `count` lanes, and starts new ones at the back.
-    fn shift_lanes(&mut self, count: usize) {
-        for row in self.basis.iter_mut().filter(|_| count > 0) {
-            (0..LANES).for_each(|lane| row[lane] = row[(lane + count) % LANES]);
-        }
-        self.restart_lanes((0xFF00 >> count.min(LANES)) as u8);
-    }
-
     /// Gram-Schmidt against the axes found and among the lanes, until a pass has little to remove.
     fn orthonormalize(&mut self) {
         let active = self.active();
@@ -185,9 +177,9 @@ impl<'a> Solver<'a> {
                 weak |= lane < active && dots[lane] <= 0.25;
                 lost |= u8::from(lane < active && dots[lane] < 1e-6) << lane;
                 let inverse = if lane < active && dots[lane] > TINY { 1.0 / dots[lane] } else { 0.0 };
-                let mut scales = [1.0; LANES];
+                let (mut scales, mut amounts) = ([1.0; LANES], panel::scaled(&dots, -inverse));
                 scales[lane] = sqrt(inverse);
-                let amounts = from_fn(|later| if later > lane { -dots[later] * inverse } else { 0.0 });
+                amounts.iter_mut().take(lane + 1).for_each(|earlier| *earlier = 0.0);
                 panel::eliminate(simd, self.basis, lane, &scales, &amounts);
             });
             if pass > 0 {
@@ -209,46 +201,31 @@ impl<'a> Solver<'a> {
         });
         let values = jacobi::diagonalize(projected, size, rotation);
 
-        let units = values.map(|value| value.abs() + 1e-12 * values[0].abs() + TINY);
-        let squares = vectorized!(simd => {
+        // Magnified, so that the square of a tiny residual does not underflow.
+        const ZOOM: f32 = 1e15;
+        let mut residuals = vectorized!(simd => {
             panel::combine(simd, self.basis, rotation);
             panel::combine(simd, self.image, rotation);
-            panel::blend(
-                simd,
-                (self.spare, &[0.0; LANES]),
-                (self.image, &units.map(|unit| 1.0 / unit)),
-                (self.basis, &from_fn(|lane| -values[lane] / units[lane])),
-            )
+            panel::blend(simd, (self.spare, 0.0), (self.image, ZOOM), (self.basis, -ZOOM), &values)
         });
-        (values, from_fn(|lane| sqrt(clamp(squares[lane], 0.0, f32::MAX)) * units[lane]))
+        residuals.iter_mut().for_each(|square| *square = sqrt(*square) * (1.0 / ZOOM));
+        (values, residuals)
     }
 
     /// Multiplies the basis by a Chebyshev polynomial of the covariance that stays small for
     /// eigenvalues up to about `smallest`. Returns the products spent.
-    fn accelerate(
-        &mut self,
-        operator: Operator,
-        leading: f32,
-        smallest: f32,
-        settled: usize,
-        budget: u32,
-    ) -> u32 {
+    fn accelerate(&mut self, operator: Operator, leading: f32, smallest: f32, budget: u32) -> u32 {
         // Kept below the leading value, or a cluster of equal eigenvalues would gain on nothing.
         let half_cut = 0.5 * clamp(smallest, 1e-6 * leading, 0.995 * leading) + TINY;
-        let live: Lanes = from_fn(|lane| if lane < settled { 0.0 } else { 1.0 });
-        if settled > 0 {
-            self.found.deflate(self.basis);
-            self.found.deflate(self.image);
-        }
+        self.found.deflate(self.basis);
         let mut products = 0;
         let (mut previous, mut current) = (0.0, 1.0);
         loop {
-            let squares = vectorized!(simd => panel::blend(
-                simd,
-                (self.spare, &scaled(live, previous)),
-                (self.image, &scaled(live, current / half_cut)),
-                (self.basis, &scaled(live, -current)),
-            ));
+            self.found.deflate(self.image);
+            let squares = vectorized!(simd => {
+                let (image, basis) = ((&*self.image, current / half_cut), (&*self.basis, -current));
+                panel::blend(simd, (self.spare, previous), image, basis, &[1.0; LANES])
+            });
             swap(&mut self.basis, &mut self.spare);
             if products >= budget.min(MAX_DEGREE)
                 || !squares.iter().all(|&square| square < MAX_GROWTH)
@@ -256,7 +233,6 @@ impl<'a> Solver<'a> {
                 return products;
             }
             operator(self.basis, self.image);
-            self.found.deflate(self.image);
             (products, previous, current) = (products + 1, -1.0, 2.0);
         }
     }

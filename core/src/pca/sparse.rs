@@ -33,7 +33,7 @@ pub fn of_ratings<'a>(
         output.fill([0.0; LANES]);
         vectorized!(simd => {
             for ((out, row), &weight) in weighted.iter_mut().zip(input).zip(weights) {
-                *out = scaled(*row, weight);
+                *out = scaled(row, weight);
             }
             // Centring a row would fill it, so the mean's part is taken from the products.
             let mean_scores = panel::dots(simd, mean, weighted);
@@ -45,7 +45,7 @@ pub fn of_ratings<'a>(
                 total = core::array::from_fn(|lane| total[lane] - scores[lane]);
             }
             panel::add_vector(simd, output, mean, &total);
-            output.iter_mut().zip(weights).for_each(|(row, &weight)| *row = scaled(*row, weight));
+            output.iter_mut().zip(weights).for_each(|(row, &weight)| *row = scaled(row, weight));
         });
     });
     Ok(analysis.finish())

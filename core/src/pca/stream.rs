@@ -1,10 +1,11 @@
 //! PCA of samples that arrive one at a time.
 
+use nalgebra::{SMatrix, SVector};
+
 use super::analysis::Analysis;
 use super::{Pca, PcaError, Request};
 use crate::Rating;
 use crate::arena::{Arena, words_for};
-use crate::slices;
 
 /// A sum, and the part of it that rounding dropped. A plain f32 sum stops growing after a few
 /// million samples.
@@ -63,8 +64,8 @@ impl<const D: usize> Stream<D> {
         }
         self.count = self.count.saturating_add(1);
         let share = 1.0 / self.count as f32;
-        let gaps: [f32; D] =
-            core::array::from_fn(|at| sample[at] - self.mean[at][0] - self.mean[at][1]);
+        let mean = SMatrix::<f32, 2, D>::from(self.mean);
+        let gaps = SVector::from(*sample) - mean.row(0).transpose() - mean.row(1).transpose();
         let mut products = self.products.as_flattened_mut().as_chunks_mut().0.iter_mut();
         let channels = gaps.iter().zip(&mut self.mean).zip(&mut self.squares);
         for (channel, ((gap, mean), squares)) in channels.enumerate() {
@@ -84,15 +85,16 @@ impl<const D: usize> Stream<D> {
         let mut arena = Arena::new(memory);
         let samples = usize::try_from(self.count).unwrap_or(usize::MAX);
         let mut analysis = Analysis::new(samples, D, request, &mut arena)?;
-        let matrix = arena.take::<f32>(D * D)?;
-        analysis.mean.iter_mut().zip(&self.mean).for_each(|(mean, sum)| *mean = sum[0] + sum[1]);
+        let matrix = arena.take::<[f32; D]>(D)?;
         let mut products = self.products.as_flattened().as_chunks().0.iter();
-        for (channel, (row, squares)) in slices::rows_mut(matrix, D).zip(&self.squares).enumerate()
-        {
-            let sums = products.by_ref().take(channel).chain([squares]);
-            row.iter_mut().zip(sums).for_each(|(place, [total, lost])| *place = total + lost);
+        // What rounding dropped is below a total's last digit, so the totals are all there is to use.
+        for (channel, (row, mean)) in (0..D).zip(matrix.iter_mut().zip(&mut *analysis.mean)) {
+            for (place, &[total, _]) in row.iter_mut().take(channel).zip(&mut products) {
+                *place = total;
+            }
+            (*mean, row[channel % D]) = (self.mean[channel % D][0], self.squares[channel % D][0]);
         }
-        analysis.solve_matrix(matrix)?;
+        analysis.solve_matrix(matrix.as_flattened_mut())?;
         Ok(analysis.finish())
     }
 }

@@ -77,7 +77,7 @@ pub fn of_table<'a>(
             for (((out, value), mean), weight) in centred.iter_mut().zip(row).zip(mean).zip(weights) {
                 *out = (value - mean) * weight;
             }
-            let scores = scaled(panel::dots(simd, centred, input), factor);
+            let scores = scaled(&panel::dots(simd, centred, input), factor);
             panel::add_vector(simd, output, centred, &scores);
         });
     };

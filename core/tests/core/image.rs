@@ -1,6 +1,6 @@
 use picorec::factors::{Predictor, Side};
 use picorec::image::{self, Aligned, ImageError};
-use picorec::model::{Algorithm, Names, Rated, RatedItems};
+use picorec::model::{Algorithm, Int8Items, Names, Rated, RatedItems};
 use picorec::neighbours::Slot;
 use picorec::rank::Scored;
 use picorec::ratings::Scale;
@@ -25,6 +25,8 @@ fn every_part() -> Model<'static> {
         user_names: Names { ends: &[1, 4], text: b"7ann" },
         item_names: Names { ends: &[1], text: b"a" },
         titles: Names { ends: &[6], text: "영화".as_bytes() },
+        item_numbers: &[7],
+        ..Model::default()
     }
 }
 
@@ -39,6 +41,13 @@ fn flashed(model: &Model) -> (Aligned<[u8; 1024]>, usize) {
     (flash, len)
 }
 
+fn with_int8() -> Model<'static> {
+    let mut model = Model { algorithm: Algorithm::Sgd, ..every_part() };
+    let memory = vec![0.0; Int8Items::memory(1, 2)].leak();
+    (model.int8, model.order) = Int8Items::quantize(&model.predictor, memory).unwrap();
+    model
+}
+
 fn reseal(image: &mut [u8]) {
     let (checked, checksum) = image.split_last_chunk_mut().unwrap();
     *checksum = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(checked).to_le_bytes();
@@ -47,7 +56,9 @@ fn reseal(image: &mut [u8]) {
 #[test]
 fn a_model_comes_back_whole_and_in_place() {
     let wide = Rated { ends: &[1, 2], items: RatedItems::Wide(&[0, 70_000]) };
-    for model in [every_part(), Model { rated: wide, ..every_part() }, Model::default()] {
+    for model in
+        [every_part(), with_int8(), Model { rated: wide, ..every_part() }, Model::default()]
+    {
         let (flash, len) = flashed(&model);
         assert_eq!(image::size(&model), len as u64);
         assert_eq!(image::open(&flash.0), Ok(model));
@@ -115,9 +126,10 @@ proptest! {
 
     #[test]
     fn nonsense_with_a_valid_checksum_is_refused_or_answers_within_bounds(
-        changes in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4)
+        changes in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4),
+        int8 in any::<bool>(),
     ) {
-        let (mut flash, len) = flashed(&every_part());
+        let (mut flash, len) = flashed(&if int8 { with_int8() } else { every_part() });
         changes.iter().for_each(|(at, byte)| flash.0[at.index(len)] = *byte);
         reseal(&mut flash.0[..len]);
         if let Ok(model) = image::open(&flash.0) {
@@ -125,6 +137,7 @@ proptest! {
             prop_assert!(model.similar_items(ItemId(0), &mut slots, &mut places).unwrap().len() <= 1);
             let mut recommender = model.recommender(&mut slots).unwrap();
             prop_assert!(recommender.recommend(UserId(1), &mut places).0.len() <= 1);
+            prop_assert!(recommender.recommend(UserId::UNKNOWN, &mut places).0.len() <= 1);
             prop_assert!(model.user_names.find("ann").is_none_or(|index| index < 2));
         }
     }

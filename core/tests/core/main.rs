@@ -4,6 +4,7 @@ mod factors;
 mod image;
 mod neighbours;
 mod pca;
+mod pruning;
 mod store;
 mod top;
 
@@ -53,6 +54,6 @@ fn the_tour_computes_the_bits_that_every_target_must() {
     let mut tour = picorec::tour::Tour::new();
     for _ in 0..2 {
         tour.run().unwrap();
-        assert_eq!(format!("{:08x}", tour.digest()), "edb79d41");
+        assert_eq!(format!("{:08x}", tour.digest()), "53523578");
     }
 }

@@ -3,7 +3,7 @@ use picorec::rank::{Scored, Top};
 use picorec::{ItemId, UserId};
 use proptest::prelude::*;
 
-fn best_by_sorting<Id: Ord>(mut all: Vec<Scored<Id>>, count: usize) -> Vec<Scored<Id>> {
+pub fn best_by_sorting<Id: Ord>(mut all: Vec<Scored<Id>>, count: usize) -> Vec<Scored<Id>> {
     all.sort_by(|a, b| b.score.partial_cmp(&a.score).unwrap().then(a.id.cmp(&b.id)));
     all.truncate(count);
     all

@@ -7,6 +7,7 @@
 use core::hint::black_box as hide;
 
 use picorec::factors::{self, Factors};
+use picorec::model::{Int8Items, ScanOrder};
 use picorec::neighbours::{Neighbourhood, Similarity};
 use picorec::pca::{self, Pca, Stream};
 use picorec::rank::Top;
@@ -93,6 +94,9 @@ fn factors<U: factors::Table<K>, I: factors::Table<K>, const K: usize>(
 
 fn other_trainers() {
     hide((factors::biases_memory(any(), any()), factors::svd_memory(any(), any(), any(), any())));
+    hide(factors::turn_to_principal_axes(any(), any(), any(), any()).ok());
+    hide((Int8Items::quantize(any(), any()).ok(), any::<Int8Items>().values(any()).last()));
+    hide(ScanOrder::new(any(), any()).ok());
     hide(factors::fit_biases(any(), any(), any(), any()).ok());
     hide(factors::fit_svd(any::<Store>(), any(), any(), any(), any()).ok());
 }
@@ -118,6 +122,7 @@ fn serving() -> Option<()> {
     hide((model.user_names.find(any()), model.titles.get(any())));
     hide(model.similar_users(any(), any(), any()).ok());
     hide(model.similar_items(any(), any(), any()).ok());
+    hide(model.rated.of(any()).iter().last());
     let mut errors: Errors = model.predictor.errors(any());
     errors.add(any(), any());
     hide((errors.rmse(), errors.mae()));

@@ -3,8 +3,6 @@
 #![no_std]
 #![no_main]
 
-
-
 use picorec_bench::use_memory_routines;
 
 #[cortex_m_rt::entry]

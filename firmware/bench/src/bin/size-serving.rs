@@ -10,7 +10,7 @@ use picorec_bench::{any, use_memory_routines};
 #[cortex_m_rt::entry]
 fn main() -> ! {
     loop {
- use_memory_routines();
+        use_memory_routines();
         if let Ok(model) = &picorec::image::open(any())
             && let Some(recommender) = model.int8_recommender()
         {

@@ -9,7 +9,7 @@ use picorec::ratings::Scale;
 use picorec::{FixedFactors, Rating, Ratings, Sgd, UserId};
 use picorec_bench::{CHANNELS, top_three};
 
-use crate::machine::{Mean, stack_of};
+use crate::machine::{Mean, print_bits, stack_of};
 
 const USERS: usize = 943;
 const ITEMS: usize = 1682;
@@ -68,6 +68,7 @@ pub fn updates<const K: usize>(ratings: &[Rating]) {
         // SAFETY: as above.
         unrolled.count(&mut || unsafe { update_unrolled(&mut update, K) });
     }
+    print_bits(format_args!("update-{K}"), model.predictor().items.factors.iter().copied());
     ours.print(format_args!("update-{K}"));
     by_calls.print(format_args!("update-by-calls-{K}"));
     unrolled.print(format_args!("update-unrolled-{K}"));
@@ -91,6 +92,7 @@ pub fn components(table: &[[f32; CHANNELS]]) {
     let mut all: [f32; CHANNELS] = all.unwrap().into();
     all.sort_unstable_by(|first, second| second.total_cmp(first));
     assert!(found.unwrap().iter().zip(all).all(|(ours, peer)| (ours - peer).abs() < 1e-4 * peer));
+    print_bits(format_args!("pca"), found.into_iter().flatten());
     ours.print(format_args!("pca"));
     peer.print(format_args!("symmetric-eigen"));
 }

@@ -36,7 +36,10 @@ pub fn ratings() -> [Rating; 100_000] {
 pub fn start_timer() {
     // SAFETY: these are the timer's reload, value and control registers.
     unsafe {
- for (register, value) in [(2, u32::MAX), (1, u32::MAX), (0, 1)] { TIMER.add(register).write_volatile(value); } }
+        for (register, value) in [(2, u32::MAX), (1, u32::MAX), (0, 1)] {
+            TIMER.add(register).write_volatile(value);
+        }
+    }
 }
 
 #[inline(never)]
@@ -65,6 +68,12 @@ impl Mean {
     pub fn print(&self, name: Arguments) {
         semihosting::println!("{name} {}", (self.total + self.calls / 2) / self.calls);
     }
+}
+
+/// Prints a hash of results, which `run` holds to be the same on both cores.
+pub fn print_bits(name: Arguments, values: impl Iterator<Item = f32>) {
+    let hash = values.fold(0u32, |hash, value| hash.wrapping_mul(31).wrapping_add(value.to_bits()));
+    semihosting::println!("bits-{name} {hash}");
 }
 
 /// How far below this function's own frame `work` wrote.

@@ -23,10 +23,8 @@ fn main() -> ! {
     }
     let ratings = picorec::Ratings::from_sorted(machine::ratings()).unwrap();
     learning::similarity(&ratings);
-    if cfg!(target_abi = "eabihf") {
-        learning::updates::<16>(ratings.as_slice());
-        learning::updates::<32>(ratings.as_slice());
-        learning::components(input(Input::Table));
-    }
+    learning::updates::<16>(ratings.as_slice());
+    learning::updates::<32>(ratings.as_slice());
+    learning::components(input(Input::Table));
     semihosting::process::exit(0)
 }
