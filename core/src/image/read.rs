@@ -11,6 +11,7 @@ fn length([low, high]: Length) -> usize {
 }
 
 /// Checks an image and borrows the model from it, copying nothing. Bytes after it are ignored.
+#[inline(never)]
 pub fn open(bytes: &[u8]) -> Result<Model<'_>, ImageError> {
     if bytes.is_empty() || bytes.iter().zip(MAGIC).any(|(&byte, expected)| byte != expected) {
         return Err(ImageError::NotAModel);

@@ -118,7 +118,8 @@ impl Int8Recommender<'_> {
     /// Predicts a rating.
     #[inline(never)]
     pub fn predict(&self, user: UserId, item: ItemId) -> Prediction {
-        let (predictor, mut memory) = (&self.0.predictor, [Weights::default(); _]);
+        let predictor = &self.0.predictor;
+        let mut memory = [Weights::default(); _];
         let user = predictor.user(user);
         let entry = [(item.index().min(ScanOrder::MAX_ITEMS) as u32) << 8];
         let scored = IntegerQuery::new(self.0, user, &mut memory).and_then(|query| {
@@ -141,7 +142,8 @@ impl Int8Recommender<'_> {
         if source == Source::Popularity {
             return (model.most_rated(user, places), source);
         }
-        let (mut top, mut memory) = (Top::new(places), [Weights::default(); _]);
+        let mut top = Top::new(places);
+        let mut memory = [Weights::default(); _];
         let Some(query) = &IntegerQuery::new(model, model.predictor.user(user), &mut memory) else {
             return (&[], source);
         };

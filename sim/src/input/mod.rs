@@ -12,6 +12,7 @@ mod records;
 mod repeats;
 mod roles;
 pub mod samples;
+mod source;
 mod table;
 pub mod titles;
 

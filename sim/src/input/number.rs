@@ -38,6 +38,7 @@ fn read_local(text: &str, decimal: Option<Decimal>) -> Reading {
 
 /// The decimal mark, if some cells can only be read with it and none only with the other.
 pub fn decimal_mark<'a>(cells: impl Iterator<Item = &'a str>) -> Option<Decimal> {
+    let cells = cells.filter(|cell| cell.contains(['.', ',']));
     let mut marks =
         cells.filter_map(|cell| match (parse(cell, Decimal::Point), parse(cell, Decimal::Comma)) {
             (Some(_), None) => Some(Decimal::Point),

@@ -2,20 +2,18 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::dialect::{self, Cells};
 use super::number::{self, Reading};
 use super::records::{Records, Separator};
+use super::source::{decoded, open_seekable, read_head};
 use super::{Decimal, TextOptions, header, roles};
 use crate::output::terminal::{self, counted, quoted};
 
-const HEAD_BYTES: u64 = 64 << 10;
-const MAX_HEAD_BYTES: usize = 32 << 20;
 const ENCODING_HINT: &str = "name the file's encoding with --encoding, such as latin1 or cp949";
 
 pub struct Table {
@@ -308,41 +306,4 @@ fn used_cells(row: &[String]) -> usize {
 
 fn encoding_name(options: &TextOptions) -> &'static str {
     options.encoding.map_or("UTF-8", |encoding| encoding.name())
-}
-
-/// A table is read more than once, so what comes through a pipe goes to a temporary file first.
-fn open_seekable(path: &Path) -> io::Result<File> {
-    let mut pipe: Box<dyn Read> = if path == Path::new("-") {
-        Box::new(io::stdin())
-    } else {
-        let file = File::open(path)?;
-        if file.metadata()?.is_file() {
-            return Ok(file);
-        }
-        Box::new(file)
-    };
-    let mut copy = tempfile::tempfile()?;
-    io::copy(&mut pipe, &mut copy)?;
-    copy.rewind()?;
-    Ok(copy)
-}
-
-fn decoded<R: Read>(source: R, options: &TextOptions) -> impl Read + use<R> {
-    let mut decoder = DecodeReaderBytesBuilder::new();
-    decoder.encoding(options.encoding).bom_override(true).strip_bom(true).utf8_passthru(true);
-    decoder.build(source)
-}
-
-/// Enough of a file to hold a good few rows, and whether that is all of it.
-fn read_head(source: impl Read) -> io::Result<(Vec<u8>, bool)> {
-    let mut source = BufReader::new(source);
-    let (mut head, mut line_ends) = (Vec::new(), 0);
-    while line_ends < 40 && head.len() < MAX_HEAD_BYTES {
-        let start = head.len();
-        if source.by_ref().take(HEAD_BYTES).read_to_end(&mut head)? == 0 {
-            break;
-        }
-        line_ends += head[start..].iter().filter(|byte| b"\r\n".contains(byte)).count();
-    }
-    Ok((head, source.fill_buf()?.is_empty()))
 }
