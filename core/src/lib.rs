@@ -23,7 +23,7 @@
 //! | [`neighbours`] | Similarities between people, and predictions from them |
 //! | [`pca`] | Principal components of a table, a stream or ratings |
 //! | [`factors`] | Matrix factorization and its trainers |
-//! | [`model`] | A trained model of any algorithm, ready to serve |
+//! | [`model`] | A trained model of any algorithm, in f32 or int8, ready to serve |
 //! | [`image`] | The stored model, read in place |
 //! | [`tour`] | A worked example of it all |
 //!
