@@ -32,8 +32,8 @@ pub(crate) struct Block {
 
 /// The order in which to scan items, and the bounds that let a scan skip them.
 ///
-/// It changes no result. At worst nothing is skipped, and a scan costs one more multiplication for
-/// each item than a plain one. It works best after [`turn_to_principal_axes`].
+/// It changes no result. At worst nothing is skipped, and each item costs one more multiplication
+/// than in a plain scan, or five more in f32. It works best after [`turn_to_principal_axes`].
 ///
 /// [`turn_to_principal_axes`]: crate::factors::turn_to_principal_axes
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
