@@ -40,6 +40,11 @@ impl<'a> Arena<'a> {
         Some(piece)
     }
 
+    /// What is left, for pieces that are needed only for a while.
+    pub(crate) fn lend(&mut self) -> Arena<'_> {
+        Arena(self.0)
+    }
+
     pub(crate) fn into_rest(self) -> &'a mut [f32] {
         self.0
     }

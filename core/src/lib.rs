@@ -19,8 +19,9 @@
 //! | Module | Holds |
 //! |---|---|
 //! | [`ratings`] | Sparse ratings, fixed-capacity or borrowed |
-//! | [`rank`] | Top-N selection |
-//! | [`neighbours`] | Similarities between people, and predictions from them |
+//! | [`rank`] | Top-N selection, and measures of a list |
+//! | [`exposure`] | Weights from the chance that an item was shown |
+//! | [`neighbours`] | Similarities between people or items, and predictions from them |
 //! | [`pca`] | Principal components of a table, a stream or ratings |
 //! | [`factors`] | Matrix factorization and its trainers |
 //! | [`model`] | A trained model of any algorithm, in f32 or int8, ready to serve |
@@ -35,6 +36,7 @@
 #![no_std]
 #![deny(missing_docs)]
 
+pub mod exposure;
 pub mod factors;
 pub mod image;
 pub mod model;

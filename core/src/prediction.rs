@@ -17,8 +17,14 @@ pub enum Source {
     ItemBias,
     /// The mean of all ratings.
     GlobalMean,
-    /// How many ratings the item has. Only lists rest on this.
+    /// The person's row, and the item's attributes in place of its ratings.
+    Attributes,
+    /// How many people rated or chose the item. Only lists rest on this and the two below.
     Popularity,
+    /// The item's bias, made less of the fewer ratings it has.
+    PopularAndLiked,
+    /// The mean of the people's factors.
+    AveragePerson,
 }
 
 impl Source {
@@ -30,7 +36,10 @@ impl Source {
             Self::UserBias => "user-bias",
             Self::ItemBias => "item-bias",
             Self::GlobalMean => "global-mean",
+            Self::Attributes => "attributes",
             Self::Popularity => "popularity",
+            Self::PopularAndLiked => "popular-and-liked",
+            Self::AveragePerson => "average-person",
         }
     }
 }
@@ -64,7 +73,7 @@ impl Prediction {
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Errors {
-    count: u64,
+    weight: f64,
     absolute: f64,
     squared: f64,
 }
@@ -73,19 +82,29 @@ impl Errors {
     /// Counts one prediction.
     #[inline]
     pub fn add(&mut self, predicted: f32, actual: f32) {
-        let error = f64::from(predicted - actual);
-        self.count += 1;
-        self.absolute += error.abs();
-        self.squared += error * error;
+        self.add_weighted(predicted, actual, 1.0);
+    }
+
+    /// Counts one prediction as `weight` of them.
+    #[inline]
+    pub fn add_weighted(&mut self, predicted: f32, actual: f32, weight: f32) {
+        let (error, weight) = (f64::from(predicted - actual), f64::from(weight));
+        self.weight += weight;
+        self.absolute += weight * error.abs();
+        self.squared += weight * error * error;
+    }
+
+    fn mean(&self, sum: f64) -> f32 {
+        if self.weight > 0.0 { (sum / self.weight) as f32 } else { 0.0 }
     }
 
     /// The root of the mean squared error; 0 before any prediction.
     pub fn rmse(&self) -> f32 {
-        sqrt((self.squared / self.count.max(1) as f64) as f32)
+        sqrt(self.mean(self.squared))
     }
 
     /// The mean absolute error; 0 before any prediction.
     pub fn mae(&self) -> f32 {
-        (self.absolute / self.count.max(1) as f64) as f32
+        self.mean(self.absolute)
     }
 }

@@ -14,6 +14,13 @@ pub(crate) fn signed_unit(rng: &mut impl Rng) -> f32 {
     (rng.next_u32() as i32 >> 8) as f32 / (1 << 23) as f32
 }
 
+/// Scrambles a number, as the last step of SplitMix64 does.
+pub(crate) fn mix(value: u64) -> u64 {
+    let value = (value ^ value >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let value = (value ^ value >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    value ^ value >> 31
+}
+
 /// Fills `values` from a Gaussian by the polar method, which needs no cosine.
 pub(crate) fn fill_gaussian(values: &mut [f32], deviation: f32, rng: &mut impl Rng) {
     for pair in values.chunks_mut(2) {

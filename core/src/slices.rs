@@ -10,3 +10,29 @@ pub(crate) fn rows<T>(mut values: &[T], len: usize) -> impl Iterator<Item = &[T]
 pub(crate) fn rows_mut<T>(mut values: &mut [T], len: usize) -> impl Iterator<Item = &mut [T]> {
     core::iter::from_fn(move || values.split_off_mut(..len).filter(|_| len > 0))
 }
+
+/// One of those rows, or nothing past the last.
+#[inline(always)]
+pub(crate) fn row<T>(values: &[T], index: usize, len: usize) -> &[T] {
+    values.get(index.saturating_mul(len)..).and_then(|rest| rest.get(..len)).unwrap_or_default()
+}
+
+#[inline(always)]
+pub(crate) fn row_mut<T>(values: &mut [T], index: usize, len: usize) -> &mut [T] {
+    let rest = values.get_mut(index.saturating_mul(len)..);
+    rest.and_then(|rest| rest.get_mut(..len)).unwrap_or_default()
+}
+
+/// Copies as many values as both have.
+#[inline(always)]
+pub(crate) fn copy<T: Copy>(to: &mut [T], from: &[T]) {
+    to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
+}
+
+/// Keeps the first `kept` values of each row of `len`, end to end.
+pub(crate) fn narrow(values: &mut [f32], len: usize, kept: usize) -> &mut [f32] {
+    let cells = core::cell::Cell::from_mut(&mut *values).as_slice_of_cells();
+    let wanted = rows(cells, len).flat_map(|row| row.iter().take(kept));
+    let count = wanted.zip(cells).map(|(from, to)| to.set(from.get())).count();
+    row_mut(values, 0, count)
+}

@@ -1,12 +1,15 @@
 //! The boards that the firmware runs on, and what a model needs of them.
 
 use clap::ValueEnum;
-use picorec::neighbours::Slot;
+use picorec::model::Algorithm;
+use picorec::neighbours::{Nearest, Slot};
 use picorec::{Model, image};
 
 /// What the firmware itself may take when it serves any kind of model. Its tests hold it to these.
 pub const FIRMWARE_FLASH: u64 = 32 << 10;
 pub const FIRMWARE_RAM: u64 = 4 << 10;
+/// `user-knn` picks its neighbours on the stack.
+const NEAREST_STACK: u64 = 8 * Nearest::MAX as u64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Board {
@@ -26,7 +29,11 @@ pub struct Memory {
 impl Memory {
     /// With the firmware around it.
     pub fn needed_by(model: &Model) -> Self {
-        Self { flash: image::size(model) + FIRMWARE_FLASH, ram: slot_bytes(model) + FIRMWARE_RAM }
+        let stack = if model.algorithm == Algorithm::UserKnn { NEAREST_STACK } else { 0 };
+        Self {
+            flash: image::size(model) + FIRMWARE_FLASH,
+            ram: slot_bytes(model) + stack + FIRMWARE_RAM,
+        }
     }
 
     pub fn fits(self, board: Board) -> bool {

@@ -5,12 +5,15 @@
 
 pub mod boards;
 mod commands;
+mod device_image;
+mod finishing;
 pub mod input;
 mod model_file;
-mod ordering;
+mod new_items;
 mod output;
 pub mod serving;
-mod subset;
+mod splits;
+mod testing;
 pub mod threads;
 pub mod training;
 

@@ -10,16 +10,20 @@ use picorec::factors::Side;
 use picorec::{ItemId, Model, image};
 use zerocopy::IntoBytes;
 
+use crate::input::TextOptions;
+use crate::input::catalogue::Catalogue;
 use crate::input::names::NameList;
-use crate::input::{TextOptions, titles};
+use crate::new_items::with_catalogue;
 use crate::output::file::OutputFile;
+use crate::output::terminal::counted;
+use crate::training::algorithm_name;
 
 #[derive(Args)]
 pub struct ModelFile {
     /// A model from `picorec train`, or an image from `picorec export`
     #[arg(value_name = "MODEL")]
     path: PathBuf,
-    /// A catalogue of item ids and titles, in place of the titles in the model
+    /// A catalogue of item ids, titles and attributes. A model trained with one places its new items
     #[arg(long, value_name = "FILE")]
     items: Option<PathBuf>,
     #[command(flatten)]
@@ -58,12 +62,14 @@ impl ModelFile {
             if !biases.is_empty() {
                 model.predictor.items = Side { biases: &biases, factors: &factors };
             }
-            let titles = self
-                .items
-                .as_ref()
-                .map(|path| titles::read(path, model.item_names, &self.text))
-                .transpose()?;
-            then(&Model { titles: titles.as_ref().map_or(model.titles, NameList::view), ..model })
+            match &self.items {
+                Some(path) => with_catalogue(
+                    model,
+                    &Catalogue::read(path, model.item_names, &self.text)?,
+                    |model| then(&model),
+                ),
+                None => then(&model),
+            }
         })
     }
 
@@ -97,4 +103,17 @@ pub fn save(model: &Model, file: &OutputFile) -> Result<()> {
         })?;
         Ok(outcome?)
     })
+}
+
+/// Saves a model, and returns a line that says so.
+pub fn save_and_describe(model: &Model, file: &OutputFile) -> Result<String> {
+    save(model, file)?;
+    let mut summary = format!("wrote {}: {}", file.path.display(), algorithm_name(model.algorithm));
+    if model.predictor.rank > 0 {
+        summary += &format!(", rank {}", model.predictor.rank);
+    }
+    if let placed @ 1.. = model.item_counts.iter().filter(|&&count| count == 0).count() {
+        summary += &format!(", {} placed by attributes", counted(placed, "unrated item"));
+    }
+    Ok(summary + &format!(", {} bytes", image::size(model)))
 }

@@ -18,6 +18,7 @@ pub trait Serving<'a> {
     /// `columns`, and "title" if the model has titles.
     fn with_title(&self, columns: &[&'static str]) -> Vec<&'static str>;
     fn slots(&self) -> Vec<Slot>;
+    fn room_to_fold_in(&self) -> Vec<f32>;
     /// One prediction to each pair, in order.
     fn predict_all(&self, pairs: &[(UserId, ItemId)]) -> Result<Vec<Prediction>>;
     fn test_on(&self, test: &[Rating]) -> Result<Errors>;
@@ -60,7 +61,11 @@ impl<'a> Serving<'a> for Model<'a> {
     }
 
     fn slots(&self) -> Vec<Slot> {
-        vec![Slot::EMPTY; self.slots_needed()]
+        vec![Slot::EMPTY; self.slots_to_compare()]
+    }
+
+    fn room_to_fold_in(&self) -> Vec<f32> {
+        vec![0.0; Model::newcomer_memory(self.predictor.rank)]
     }
 
     fn predict_all(&self, pairs: &[(UserId, ItemId)]) -> Result<Vec<Prediction>> {
@@ -69,7 +74,7 @@ impl<'a> Serving<'a> for Model<'a> {
         let stranger = recommender.predict(UserId::UNKNOWN, ItemId::UNKNOWN);
         let mut predictions = vec![stranger; pairs.len()];
         let mut order: Vec<usize> = (0..pairs.len()).collect();
-        if self.algorithm.similarity().is_some() {
+        if self.slots_needed() > 0 {
             // Each person's neighbours are then found once.
             order.sort_by_key(|&row| pairs[row].0);
         }

@@ -3,10 +3,20 @@
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
-use crate::support::{Folder, RATINGS, column, generated, numbers};
+use crate::support::{Folder, RATINGS, column, generated, ids, numbers};
 
-pub const ALGOS: [&str; 7] =
-    ["sgd", "sgd --no-bias", "svd", "cosine", "cosine --centred", "baseline", "popular"];
+pub const ALGOS: [&str; 10] = [
+    "als",
+    "user-knn",
+    "item-knn",
+    "sgd",
+    "sgd --no-bias",
+    "svd",
+    "cosine",
+    "cosine --centred",
+    "baseline",
+    "popular",
+];
 
 #[test]
 fn the_tour_fits_two_screens_and_ends_with_its_digest() {
@@ -32,6 +42,9 @@ fn every_algorithm_predicts_lists_and_explains_alike() {
             "sgd --no-bias" => ["model", "global-mean", "global-mean", "global-mean"],
             "baseline" => ["biases", "item-bias", "user-bias", "global-mean"],
             "popular" => ["item-bias", "item-bias", "global-mean", "global-mean"],
+            "user-knn" | "item-knn" if rows[0]["source"] == "biases" => {
+                ["biases", "item-bias", "user-bias", "global-mean"]
+            }
             _ => ["model", "item-bias", "user-bias", "global-mean"],
         };
         assert_eq!(column(&rows, "source"), json!(sources), "{algo}");
@@ -85,26 +98,20 @@ fn a_stranger_gets_a_list_that_says_what_it_is() {
     folder.says("recommend model --user zed", 0, &["\"zed\" is not in the model"]);
     assert_eq!(
         column(&folder.json("recommend model --user zed"), "source"),
-        json!(vec!["item-bias"; 4])
+        json!(vec!["popular-and-liked"; 4])
     );
     folder.says("similar model --user zed", 1, &["\"zed\" is not in the model"]);
 }
 
 #[test]
 fn similar_finds_those_of_the_same_taste() {
-    for algo in ["sgd", "svd --rank 1", "cosine --centred"] {
+    for algo in ["als", "user-knn", "sgd", "svd --rank 1", "cosine --centred"] {
         let folder = Folder::trained(
             &generated(60, 60, |liking| 1.0 + 4.0 * liking),
             &format!("--algo {algo}"),
         );
         for side in ["user", "item"] {
-            let list = column(&folder.json(&format!("similar model --{side} 5 -n 6")), side);
-            let ids: Vec<u32> = list
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|id| id.as_str().unwrap().parse().unwrap())
-                .collect();
+            let ids = ids(&folder.json(&format!("similar model --{side} 5 -n 6")), side);
             assert!(
                 ids.len() == 6 && ids.iter().all(|&id| id % 2 == 1 && id != 5),
                 "{algo}: {ids:?}"
@@ -147,7 +154,7 @@ fn the_default_is_useful_on_any_scale() {
     for scale in scales {
         let table =
             Folder::new().write("r.csv", generated(100, 60, scale)).json("eval r.csv --folds 3");
-        assert_eq!(column(&table, "algo"), json!(["sgd", "baseline", "popular"]));
+        assert_eq!(column(&table, "algo"), json!(["als", "baseline", "popular"]));
         let rmse = numbers(&column(&table, "rmse"));
         assert!(rmse[0] < 0.8 * rmse[1], "{table}");
     }
@@ -158,23 +165,39 @@ fn the_default_is_useful_on_any_scale() {
 }
 
 #[test]
-fn a_log_with_no_values_gets_the_popular_items() {
-    let folder = Folder::trained("user,item\na,x\nb,y\nc,y\nd,z\n", "");
-    assert_eq!(column(&folder.json("recommend model --user a"), "item"), json!(["y", "z"]));
+fn the_default_finds_the_tastes_in_a_table_of_a_few_dozen_ratings() {
+    let rows = (0..6)
+        .flat_map(|user| (0..8).map(move |item| (user, item)))
+        .filter(|(user, item)| (user + item) % 4 != 0);
+    let stars = |user: u32, item: u32| if (user < 3) == (item < 4) { 4 } else { 1 } + (user * item + user) % 2;
+    let folder = Folder::trained(
+        &String::from_iter(
+            rows.map(|(user, item)| format!("{user},{item},{}\n", stars(user, item))),
+        ),
+        "",
+    );
+    for row in folder.json("recommend model --all").as_array().unwrap() {
+        let [user, item] = ["user", "item"].map(|key| row[key].as_str().unwrap().parse().unwrap());
+        assert!(
+            (row["score"].as_f64().unwrap() - f64::from(stars(user, item))).abs() < 1.2,
+            "{row}"
+        );
+    }
 }
 
 #[test]
 fn training_reports_each_epoch_and_a_test_file_changes_nothing() {
-    let folder = Folder::trained(&generated(60, 40, |liking| liking), "");
-    let epochs =
-        folder.write("t.csv", "0,1,0.5\n").json("train ratings.csv -o tested --test t.csv");
+    let folder = Folder::trained(&generated(60, 40, |liking| liking), "--algo sgd");
+    let epochs = folder
+        .write("t.csv", "0,1,0.5\n")
+        .json("train ratings.csv -o tested --algo sgd --test t.csv");
     assert!(epochs[0]["test_rmse"].is_number() && epochs[0]["test_file_rmse"].is_number());
     assert!(folder.read("tested") == folder.read("model"));
     assert_eq!(
         column(&folder.json("train ratings.csv -o three --epochs 3"), "epoch"),
         json!([1, 2, 3])
     );
-    folder.ok("train ratings.csv -o reseeded --seed 1");
+    folder.ok("train ratings.csv -o reseeded --algo sgd --seed 1");
     assert!(folder.read("reseeded") != folder.read("model"));
 }
 
@@ -186,8 +209,12 @@ fn scalar_and_simd_on_one_thread_and_two_give_the_same_bytes() {
         .write("many.csv", generated(2000, 900, |liking| liking))
         .write("few.csv", generated(90, 70, |liking| liking));
     for line in [
-        "many.csv --rank 11 --epochs 2",
-        "few.csv --rank 64",
+        "many.csv --algo sgd --rank 11 --epochs 2",
+        "few.csv --algo sgd --rank 64",
+        "few.csv",
+        "few.csv --ips popularity --rank 8",
+        "few.csv --algo implicit --rank 9",
+        "few.csv --algo item-knn",
         "few.csv --algo svd",
         "few.csv --algo cosine",
     ] {

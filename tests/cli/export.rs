@@ -18,7 +18,7 @@ fn nobody_is_exported_unless_asked_for() {
     assert!(
         ["ann", "UFAC", "UBIA", "RI16"].iter().all(|text| !holds(&folder.read("nobody"), text))
     );
-    assert_eq!(folder.json("recommend nobody --user ann")[0]["source"], "item-bias");
+    assert_eq!(folder.json("recommend nobody --user ann")[0]["source"], "popular-and-liked");
 
     folder.ok("export model -o two --users di,bob,di");
     assert!(holds(&folder.read("two"), "bobdi") && !holds(&folder.read("two"), "ann"));
@@ -86,7 +86,7 @@ fn int8_says_what_it_costs_and_keeps_names_and_likeness() {
 
 #[test]
 fn a_model_that_cannot_fit_is_refused_with_what_would() {
-    let folder = Folder::trained(&generated(12, 3000, |liking| liking), "--epochs 1");
+    let folder = Folder::trained(&generated(12, 3000, |liking| liking), "--algo sgd --epochs 1");
     folder.says(
         "export model -o image --board microbit",
         1,
@@ -95,12 +95,12 @@ fn a_model_that_cannot_fit_is_refused_with_what_would() {
     assert!(!folder.path("image").exists());
     folder.ok("export model -o image --board microbit --int8");
 
-    folder.ok("train ratings.csv -o model --rank 128 --epochs 1");
+    folder.ok("train ratings.csv -o model --algo sgd --rank 128 --epochs 1");
     let [_, refusal] = folder.run("export model -o image --board microbit --int8", 1);
     let rank = refusal.split("--rank ").nth(1).unwrap().split(' ').next().unwrap();
-    folder.ok(&format!("train ratings.csv -o model --rank {rank} --epochs 1"));
+    folder.ok(&format!("train ratings.csv -o model --algo sgd --rank {rank} --epochs 1"));
     folder.ok("export model -o image --board microbit --int8");
 
     folder.ok("train ratings.csv -o model --algo cosine");
-    folder.says("export model -o image --board microbit --all-users", 1, &["of RAM", "--algo sgd"]);
+    folder.says("export model -o image --board microbit --all-users", 1, &["of RAM", "--algo als"]);
 }

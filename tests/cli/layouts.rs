@@ -157,7 +157,7 @@ fn the_latest_rating_wins_and_events_add_up() {
     Folder::new().write("r.csv", unclear).says(
         "train r.csv -o model",
         1,
-        &["line 2", "--repeats last"],
+        &["--date-order", "--repeats last"],
     );
 }
 

@@ -2,7 +2,7 @@
 
 use nalgebra::DMatrix;
 
-use crate::support::{Folder, numbers, public_data};
+use crate::support::{Folder, column, numbers, public_data};
 
 fn rmse(train: &str, test: &str, algo: &str) -> f64 {
     let table = Folder::new().json(&format!("eval DATA/{train} --test DATA/{test} --algo {algo}"));
@@ -37,10 +37,35 @@ fn sgd_beats_the_default_svd_of_surprise() {
 
 #[test]
 #[ignore = "needs the public data in PICOREC_DATA"]
-fn sgd_beats_the_baseline_on_skewed_play_counts() {
-    let [sgd, baseline] =
-        ["sgd", "baseline"].map(|algo| rmse("lastfm/train.csv", "lastfm/test.csv", algo));
-    assert!(sgd < baseline);
+fn factors_beat_the_baseline_on_skewed_play_counts() {
+    let [als, sgd, baseline] =
+        ["als", "sgd", "baseline"].map(|algo| rmse("lastfm/train.csv", "lastfm/test.csv", algo));
+    assert!(als < baseline && sgd < baseline);
+}
+
+#[test]
+#[ignore = "needs the public data in PICOREC_DATA"]
+fn als_and_item_knn_match_the_best_peers() {
+    let five_folds = |algo| (1..=5).map(|fold| movielens_rmse(fold, algo)).sum::<f64>() / 5.0;
+    assert!(five_folds("als") <= 0.883 && five_folds("item-knn") <= 0.916);
+    for (set, target) in [("ml-latest-small", 0.83), ("filmtrust", 0.778), ("jester", 4.01)] {
+        assert!(rmse(&format!("{set}/train.csv"), &format!("{set}/test.csv"), "als") <= target);
+    }
+    assert!(rmse("coat/train.csv", "coat/test.csv", "als --ips propensity").powi(2) <= 1.07);
+}
+
+#[test]
+#[ignore = "needs the public data in PICOREC_DATA"]
+fn implicit_matches_the_tuned_package_and_popularity_its_published_figure() {
+    for (train, test, target, popular) in [
+        ("lastfm/train.csv", "lastfm/test.csv", 0.25, 0.083),
+        ("ml-100k/u1.base", "ml-100k/u1.test", 0.56, 0.325),
+    ] {
+        let table = Folder::new()
+            .json(&format!("eval DATA/{train} --test DATA/{test} --algo implicit,popular"));
+        let ndcg = numbers(&column(&table, "ndcg_at_10"));
+        assert!(ndcg[0] >= target && (ndcg[1] - popular).abs() < 0.001, "{table}");
+    }
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use serde_json::Value;
@@ -32,6 +32,20 @@ impl Folder {
     pub fn trained(ratings: &str, flags: &str) -> Self {
         let folder = Self::new();
         folder.write("ratings.csv", ratings).ok(&format!("train ratings.csv -o model {flags}"));
+        folder
+    }
+
+    /// With a copy of `fixtures/`.
+    pub fn with_fixtures() -> Self {
+        fn copy(from: &Path, to: &Path) {
+            std::fs::create_dir_all(to).unwrap();
+            for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
+                let (from, to) = (entry.path(), to.join(entry.file_name()));
+                if from.is_dir() { copy(&from, &to) } else { _ = std::fs::copy(from, to).unwrap() }
+            }
+        }
+        let folder = Self::new();
+        copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/cli/fixtures"), folder.0.path());
         folder
     }
 
@@ -135,4 +149,17 @@ pub fn seeded_cases(cases: u32) -> proptest::test_runner::Config {
         failure_persistence: None,
         ..Default::default()
     }
+}
+
+/// Plays by two kinds of people, each of whom keeps mostly to the items of their own parity.
+pub fn plays(users: u32, items: u32) -> String {
+    let liked = generated(users, items, |liking| liking);
+    let rows = liked.lines().skip(1).filter_map(|line| line.rsplit_once(','));
+    let kept = rows.filter(|(_, liking)| liking.parse::<f64>().unwrap() > 0.28);
+    kept.fold("user,item\n".into(), |text, (pair, _)| text + pair + "\n")
+}
+
+/// One key of each row, where it holds a number as text.
+pub fn ids(rows: &Value, key: &str) -> Vec<u32> {
+    rows.as_array().unwrap().iter().map(|row| row[key].as_str().unwrap().parse().unwrap()).collect()
 }

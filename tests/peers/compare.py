@@ -1,6 +1,7 @@
 """Runs the comparisons on the host. Start it with tests/peers/run."""
 
 import algebra
+import alternating
 import factorization
 import lists
 import rows
@@ -11,6 +12,10 @@ GROUPS = {
     "sgd-large": factorization.large_rates,
     "accuracy": factorization.time_to_accuracy,
     "file": factorization.file_to_model,
+    "als": alternating.beside_myfm,
+    "als-large": alternating.ten_million,
+    "implicit": alternating.beside_implicit,
+    "knn": alternating.item_neighbours,
     "cosine": algebra.cosines,
     "pca": algebra.components,
     "top": lists.top_ten,

@@ -36,7 +36,9 @@ def run(*command: object, cwd: Path = FIRMWARE, **variables: object) -> str:
 def export(places: Places, rank: int, *flags: str) -> Path:
     picorec, model = places.target / "release/picorec", places.work / f"rank-{rank}.model"
     image = places.work / f"rank-{rank}{''.join(flags)}.bin"
-    run(picorec, "train", places.data / "ml-100k/u.data", "-o", model, f"--rank={rank}")
+    # ALS would drop some of the factors, and the peers' figures are for all of them.
+    ratings = places.data / "ml-100k/u.data"
+    run(picorec, "train", ratings, "-o", model, "--algo=sgd", f"--rank={rank}")
     run(picorec, "export", model, "-o", image, "--int8", *flags)
     return image
 
@@ -134,13 +136,15 @@ def instruction_rows(m4f: dict[str, int], m0: dict[str, int], eigen: int) -> Ite
             f"{job}, beside unrolled C", ours, m4f[f"update-unrolled-{rank}"], None, "plain C"
         )
     yield row("Top 3 of a 30 x 30 covariance, M4F", m4f["pca"], eigen, 2, "nalgebra")
+    yield row("Fold-in of 50 ratings, rank 16, M4F", m4f["fold-in"], 60_000, 1, "budget")
 
 
-def size_rows(places: Places, pca_stack: int) -> Iterator[Row]:
+def size_rows(places: Places, m4f: dict[str, int]) -> Iterator[Row]:
     def row(job: str, ours: int, kibibytes: int) -> Row:
         return Row(job, ours, kibibytes << 10, "bytes", "budget", 1)
 
-    yield row("Top 3 of a covariance, M4F: stack", pca_stack, 1)
+    yield row("Fold-in of 50 ratings, rank 16, M4F: stack", m4f["fold-in-stack"], 3)
+    yield row("Top 3 of a covariance, M4F: stack", m4f["pca-stack"], 1)
     yield row("Top 3 of a covariance, M4F: code", code_size("pca", M4F), 6)
     image = export(places, 16, "--board=microbit", "--users=1")
     printed = run("cargo", "microbit", "--quiet", "--features=measure-stack", PICOREC_MODEL=image)
@@ -162,7 +166,7 @@ def main() -> None:
     differing = [name for name in m4f if name.startswith("bits-") and m4f[name] != m0[name]]
     assert not differing, f"the two cores disagree on {differing}"
     eigen = min(m4f["symmetric-eigen"], count(places, M4F, "fast", inputs)["symmetric-eigen"])
-    results = [*instruction_rows(m4f, m0, eigen), *size_rows(places, m4f["pca-stack"])]
+    results = [*instruction_rows(m4f, m0, eigen), *size_rows(places, m4f)]
     rows.show(results, arguments.json)
     sys.exit(arguments.check and any(row.is_short for row in results))
 

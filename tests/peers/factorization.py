@@ -1,14 +1,13 @@
 """SGD beside LIBMF."""
 
 import itertools
-import subprocess
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import inputs
 import numpy as np
-from harness import Places, best_time, in_turns
+from harness import Places, best_time, in_turns, time_and_memory
 from libmf import Libmf
 from rows import Row
 
@@ -93,17 +92,15 @@ def file_to_model(places: Places) -> Iterator[Row]:
     model, peaks = places.work / "model", {}
 
     def run(*command: object) -> float:
-        # A child of this process would start out counting this process's memory.
-        timed = ["/usr/bin/time", "-f", "%e %M", *map(str, command)]
-        report = subprocess.run(timed, capture_output=True, text=True, check=True).stderr
-        seconds, kibibytes = report.split()[-2:]
-        peaks[command[0]] = int(kibibytes) / 1024
-        return float(seconds)
+        seconds, mebibytes = time_and_memory(*command)
+        peaks[command[0]] = mebibytes
+        return seconds
 
     picorec, mf_train = places.target / "release/picorec", places.work / "mf-train"
+    flags = ("--algo=sgd", "--rank=8", "--epochs=20", "--threads=1")
     ours, *peers = in_turns(
         3,
-        partial(run, picorec, "train", path, "-o", model, "--rank=8", "--epochs=20", "--threads=1"),
+        partial(run, picorec, "train", path, "-o", model, *flags),
         *(
             partial(run, mf_train, "-k", 8, "-t", 20, "-s", 1, "-n", bins, "--quiet", path, model)
             for bins in (8, 20)

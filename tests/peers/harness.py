@@ -44,6 +44,14 @@ def best_time(work: Callable[[], object], repeats: int) -> float:
     return min(once() for _ in range(repeats))
 
 
+def time_and_memory(*command: object) -> tuple[float, float]:
+    """Seconds and peak MiB. A child of this process would start out counting this one's memory."""
+    timed = ["/usr/bin/time", "-f", "%e %M", *map(str, command)]
+    report = subprocess.run(timed, capture_output=True, text=True, check=True).stderr
+    seconds, kibibytes = report.split()[-2:]
+    return float(seconds), int(kibibytes) / 1024
+
+
 def in_turns(rounds: int, *timers: Callable[[], float]) -> list[float]:
     """The best of each timer. They take turns, so that a busy spell falls on all alike."""
     times = [[timer() for timer in timers] for _ in range(rounds)]

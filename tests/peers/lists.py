@@ -11,12 +11,12 @@ from rows import Row
 
 
 def top_ten(places: Places) -> Iterator[Row]:
-    """Every user of the default model. Neither side leaves rated items out, as faiss cannot."""
+    """Every user of an SGD model. Neither side leaves rated items out, as faiss cannot."""
     faiss.omp_set_num_threads(1)
     for ratings in ("ml-100k/u.data", "lastfm/user_artists.dat"):
         model = places.work / "model"
         train = [places.target / "release/picorec", "train", places.data / ratings, "-o", model]
-        subprocess.run(train, capture_output=True, check=True)
+        subprocess.run([*train, "--algo=sgd"], capture_output=True, check=True)
         image = model.read_bytes()
         stored = {tag: image[where] for tag, where in sections(image).items()}
         biases, items, users = (

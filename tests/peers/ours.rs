@@ -12,7 +12,7 @@ use picorec_sim::input::RatingsOptions;
 use picorec_sim::input::ratings::Dataset;
 use picorec_sim::serving::Serving;
 use picorec_sim::threads::Threads;
-use picorec_sim::training::{Algo, Settings, SparseBuffers, Training, store};
+use picorec_sim::training::{Algo, Recipe, Settings, SparseBuffers, store};
 use serde_json::{Value, json};
 use zerocopy::IntoBytes;
 
@@ -24,6 +24,8 @@ struct Job {
     name: String,
     /// Ratings as text, a model, or a table as raw f32
     data: PathBuf,
+    #[arg(long, default_value = "sgd")]
+    algo: Algo,
     #[arg(long, default_value_t = 1)]
     repeats: usize,
     #[arg(long)]
@@ -39,7 +41,7 @@ struct Job {
 fn main() -> Result<()> {
     let job = Job::parse();
     let (seconds, result) = match job.name.as_str() {
-        "train" => job.train(Algo::Sgd)?,
+        "train" => job.train(job.algo)?,
         "cosines" => job.train(Algo::Cosine)?,
         "lists" => job.lists()?,
         "pca-ratings" => job.pca_of_ratings()?,
@@ -72,26 +74,21 @@ impl Job {
             .map(|test| test.renumbered_for(data.users.view(), data.items.view()))
             .unwrap_or_default();
         let everyone = (0..data.users.count() as u32).map(UserId);
-        let unasked: Vec<_> =
-            everyone.filter(|&user| test.iter().all(|rating| rating.user != user)).collect();
+        let unasked: Vec<_> = everyone
+            .filter(|&user| algo == Algo::Cosine && test.iter().all(|rating| rating.user != user))
+            .collect();
         let threads = Threads::new(Some(self.threads));
         self.time(
-            || data.ratings.clone(),
-            |ratings| {
-                let training = Training {
-                    algo,
-                    settings: &self.settings,
-                    users: data.users.count(),
-                    items: data.items.count(),
-                    threads: &threads,
-                    observe: &mut |_, _| {},
-                };
-                training.run(ratings, |model| {
+            || data.clone(),
+            |data| {
+                let recipe =
+                    Recipe { algo, settings: &self.settings, catalogue: None, threads: &threads };
+                recipe.train(data, &mut |_| {}, |model| {
                     // Predicting compares only the people asked about, and the job is all of them.
                     let mut slots = model.slots();
                     let mut recommender = model.recommender(&mut slots)?;
                     for &user in &unasked {
-                        std::hint::black_box(recommender.neighbourhood(user));
+                        std::hint::black_box(recommender.focus(model.person(user)));
                     }
                     Ok(model.test_on(&test)?.rmse().into())
                 })

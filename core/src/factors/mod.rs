@@ -1,20 +1,30 @@
 //! Matrix factorization: `rating ≈ offset + user bias + item bias + p·q`.
 //!
-//! [`Factors`] holds a model that learns by stochastic gradient descent. [`fit_biases`] and
-//! [`fit_svd`] are the other trainers. All of them answer through a [`Predictor`].
+//! [`Factors`] holds a model that learns by stochastic gradient descent, in little memory. [`Als`]
+//! is the most accurate trainer for ratings, and [`Implicit`] is the one for events. [`fit_biases`],
+//! [`fit_svd`] and [`fit_content`] are the others. All of them answer through a [`Predictor`].
 
+mod als;
 mod axes;
 mod biases;
 mod fit;
+mod implicit;
+mod observations;
+mod placement;
 mod predictor;
+mod regression;
 mod schedule;
 mod settings;
 mod sgd;
 mod svd;
 
+pub use als::Als;
 pub use axes::{axes_memory, turn_to_principal_axes};
 pub use biases::{biases_memory, fit_biases};
 pub use fit::Epoch;
+pub use implicit::{Implicit, ImplicitModel, Trial};
+pub use observations::{Attributes, Observations};
+pub use placement::{Placement, content_memory, fit_content};
 pub use predictor::{Predictor, Row, Side};
 pub use settings::{Pace, Sgd};
 pub use svd::{fit_svd, svd_memory};

@@ -59,7 +59,7 @@ pub(super) fn is_met(bias: f32, factors: &[f32]) -> bool {
 pub struct Predictor<'a> {
     /// The scale of the training ratings.
     pub scale: Scale,
-    /// Where a score starts: the mean rating, or 0 in the textbook form.
+    /// Where a score starts: about the mean rating, or 0 in a model with no biases.
     pub offset: f32,
     /// Factors in a row; 0 for biases alone.
     pub rank: usize,
@@ -97,16 +97,46 @@ impl<'a> Predictor<'a> {
         errors
     }
 
+    /// A scale for a model whose ratings are not at hand. It has no ends, and the mean and the
+    /// deviation are those of some of the model's own scores.
+    pub fn own_scale(&self) -> Scale {
+        let people = if self.users.biases.is_empty() { self.items } else { self.users };
+        let score = |probe: u32| {
+            let draw = crate::random::mix(probe.into());
+            let pick = |side: Side<'a>, bits: u32| {
+                side.any_row(
+                    ((u64::from(bits) * side.biases.len() as u64) >> 32) as usize,
+                    self.rank,
+                )
+            };
+            vectorized!(simd => self.score(simd, pick(people, draw as u32), pick(self.items, (draw >> 32) as u32)).0)
+        };
+        Scale {
+            min: -Rating::LIMIT,
+            max: Rating::LIMIT,
+            ..Scale::of_values((0..10_000).map(score))
+        }
+    }
+
     /// Fills `places` with the best items for `user`, without those that `skip` names. Scores are
     /// not kept on the scale. A stranger gets the items with the highest biases.
     pub fn recommend<'p>(
         &self,
         user: UserId,
-        mut skip: impl FnMut(ItemId) -> bool,
+        skip: impl FnMut(ItemId) -> bool,
         places: &'p mut [Scored<ItemId>],
     ) -> &'p [Scored<ItemId>] {
         let mut top = Top::new(places);
-        let user = self.user(user);
+        self.offer(self.user(user), skip, &mut top);
+        top.finish()
+    }
+
+    pub(crate) fn offer(
+        &self,
+        user: Option<Row>,
+        mut skip: impl FnMut(ItemId) -> bool,
+        top: &mut Top<'_, ItemId>,
+    ) {
         vectorized!(simd => for index in 0..self.items.biases.len() {
             let Some(item) = self.items.row(index, self.rank) else { continue };
             let score = self.score(simd, user, Some(item)).0;
@@ -114,7 +144,6 @@ impl<'a> Predictor<'a> {
                 top.offer(ItemId::at(index), score);
             }
         });
-        top.finish()
     }
 
     #[inline(always)]
@@ -135,9 +164,7 @@ impl<'a> Predictor<'a> {
                 self.offset + user.bias + item.bias + dot(simd, user.factors, item.factors),
                 if self.rank > 0 { Source::Model } else { Source::Biases },
             ),
-            (None, Some(item)) if item.bias != 0.0 => {
-                (self.scale.mean + item.bias, Source::ItemBias)
-            }
+            (None, Some(item)) if item.bias != 0.0 => (self.offset + item.bias, Source::ItemBias),
             _ => self.score_without_item(user),
         }
     }
@@ -145,7 +172,7 @@ impl<'a> Predictor<'a> {
     #[inline(always)]
     pub(crate) fn score_without_item(&self, user: Option<Row>) -> (f32, Source) {
         match user {
-            Some(user) if user.bias != 0.0 => (self.scale.mean + user.bias, Source::UserBias),
+            Some(user) if user.bias != 0.0 => (self.offset + user.bias, Source::UserBias),
             _ => (self.scale.mean, Source::GlobalMean),
         }
     }

@@ -11,8 +11,7 @@ use crate::{Rating, Ratings};
 pub const fn svd_memory(ratings: usize, users: usize, items: usize, rank: usize) -> usize {
     words_for(&[
         biases_memory(users, items),
-        users,
-        ratings.saturating_mul(2),
+        Sparse::memory(users, ratings),
         items,
         users.saturating_mul(rank),
         items.saturating_mul(rank),
@@ -38,7 +37,7 @@ pub fn fit_svd<'a>(
         let expected = baseline.offset + bias(baseline.users, user) + bias(baseline.items, item);
         (user, item, rating.value - expected)
     });
-    let residuals = Sparse::group(cells, arena.take(users)?, arena.take(ratings.len())?)?;
+    let residuals = Sparse::collect(cells, users, ratings.len(), &mut arena)?;
     let item_biases = arena.take::<f32>(items)?;
     let user_factors = arena.take::<f32>(users.saturating_mul(rank))?;
     let item_factors = arena.take::<f32>(items.saturating_mul(rank))?;

@@ -112,6 +112,12 @@ mod tag {
     pub(super) const ORDER_UNITS: [u8; 4] = *b"SUNI";
     pub(super) const ORDER_BLOCKS: [u8; 4] = *b"SBLK";
     pub(super) const ORDER_ENTRIES: [u8; 4] = *b"SENT";
+    pub(super) const ITEM_NOISE: [u8; 4] = *b"INOI";
+    pub(super) const PRIOR: [u8; 4] = *b"PRIO";
+    pub(super) const FAVOURITES: [u8; 4] = *b"FAVS";
+    pub(super) const NEAREST: [u8; 4] = *b"NEAR";
+    pub(super) const PLACEMENT: [u8; 4] = *b"PLAC";
+    pub(super) const ATTRIBUTE_NAMES: [[u8; 4]; 2] = [*b"ANEN", *b"ANAM"];
     pub(super) const ITEM_NUMBERS: [u8; 4] = *b"INUM";
     pub(super) const ITEM_COUNTS: [u8; 4] = *b"ICNT";
     pub(super) const RATED_ENDS: [u8; 4] = *b"REND";
@@ -162,8 +168,11 @@ fn check(model: &crate::Model<'_>) -> Result<(), ImageError> {
         items.factors,
         int8.scales,
         model.order.units,
+        model.prior.values,
+        model.item_noise,
+        model.placement.rows,
     ];
-    let ratings = [model.by_user.entries, model.by_item.entries];
+    let ratings = [model.by_user.entries, model.by_item.entries, model.favourites];
     if !floats.iter().all(|values| values.iter().fold(true, finite))
         || !ratings
             .iter()
@@ -172,7 +181,7 @@ fn check(model: &crate::Model<'_>) -> Result<(), ImageError> {
         return Err(ImageError::NotFinite);
     }
     let id_counts =
-        [users.biases.len(), model.item_count(), model.rated.ends.len(), model.slots_needed()];
+        [users.biases.len(), model.item_count(), model.rated.ends.len(), model.by_user.row_count()];
     if id_counts.iter().any(|&count| count > crate::Index::MAX as usize) {
         return Err(ImageError::TooLarge);
     }

@@ -2,8 +2,9 @@ use zerocopy::{FromBytes, Immutable};
 
 use super::{CRC, Header, ImageError, Length, MAGIC, SectionHeader, UNIT, VERSION, check, tag};
 use crate::Model;
-use crate::factors::{Predictor, Side};
-use crate::model::{Algorithm, Int8Items, Names, Rated, RatedItems, ScanOrder};
+use crate::factors::{Placement, Predictor, Side};
+use crate::model::{Algorithm, Int8Items, Names, Prior, Rated, RatedItems, ScanOrder};
+use crate::neighbours::Nearest;
 use crate::ratings::{Scale, Sparse};
 
 fn length([low, high]: Length) -> usize {
@@ -63,6 +64,12 @@ fn assemble<'a>(header: &Header, sections: &Sections<'a>) -> Option<Model<'a>> {
             blocks: sections.get(tag::ORDER_BLOCKS)?,
             entries: sections.get(tag::ORDER_ENTRIES)?,
         },
+        prior: Prior { values: sections.get(tag::PRIOR)? },
+        favourites: sections.get(tag::FAVOURITES)?,
+        nearest: Nearest { words: sections.get(tag::NEAREST)? },
+        placement: Placement { rows: sections.get(tag::PLACEMENT)? },
+        attribute_names: names(tag::ATTRIBUTE_NAMES)?,
+        item_noise: sections.get(tag::ITEM_NOISE)?,
         item_numbers: sections.get(tag::ITEM_NUMBERS)?,
         item_counts: sections.get(tag::ITEM_COUNTS)?,
         rated: Rated {

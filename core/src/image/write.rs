@@ -20,6 +20,11 @@ fn sections<'a>(model: &Model<'a>) -> impl Iterator<Item = ([u8; 4], &'a [u8])> 
         (tag::ORDER_UNITS, model.order.units.as_bytes()),
         (tag::ORDER_BLOCKS, model.order.blocks.as_bytes()),
         (tag::ORDER_ENTRIES, model.order.entries.as_bytes()),
+        (tag::PRIOR, model.prior.values.as_bytes()),
+        (tag::FAVOURITES, model.favourites.as_bytes()),
+        (tag::NEAREST, model.nearest.words.as_bytes()),
+        (tag::PLACEMENT, model.placement.rows.as_bytes()),
+        (tag::ITEM_NOISE, model.item_noise.as_bytes()),
         (tag::ITEM_NUMBERS, model.item_numbers.as_bytes()),
         (tag::ITEM_COUNTS, model.item_counts.as_bytes()),
         (tag::USER_BIASES, users.biases.as_bytes()),
@@ -35,6 +40,7 @@ fn sections<'a>(model: &Model<'a>) -> impl Iterator<Item = ([u8; 4], &'a [u8])> 
         (tag::BY_ITEM, model.by_item.ends, model.by_item.entries.as_bytes()),
         (tag::USER_NAMES, model.user_names.ends, model.user_names.text),
         (tag::ITEM_NAMES, model.item_names.ends, model.item_names.text),
+        (tag::ATTRIBUTE_NAMES, model.attribute_names.ends, model.attribute_names.text),
         (tag::TITLES, model.titles.ends, model.titles.text),
     ];
     let lists = lists

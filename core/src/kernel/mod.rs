@@ -9,6 +9,7 @@ pub(crate) mod gram;
 pub(crate) mod int8;
 pub(crate) mod panel;
 pub(crate) mod rows;
+pub(crate) mod symmetric;
 
 #[cfg(arm_fpu)]
 pub(crate) use arm_fpu::sqrt;

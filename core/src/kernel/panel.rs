@@ -50,11 +50,16 @@ pub(crate) fn lane_dots<S: Simd>(simd: S, left: &[Lanes], lane: usize, right: &[
     sum_in_pairs!(simd, left, right, |left, right| load(simd, right) * left[lane % LANES])
 }
 
-/// The dot product of a sparse vector with each lane.
+/// The dot product of a sparse vector, whose values are `value · gain + shift`, with each lane.
 #[inline(always)]
-pub(crate) fn sparse_dots<S: Simd>(simd: S, vector: &[Entry], panel: &[Lanes]) -> Lanes {
+pub(crate) fn sparse_dots<S: Simd>(
+    simd: S,
+    vector: &[Entry],
+    (gain, shift): (f32, f32),
+    panel: &[Lanes],
+) -> Lanes {
     sum_in_pairs!(simd, vector, vector, |entry, _same| match panel.get(entry.index as usize) {
-        Some(row) => load(simd, row) * entry.value,
+        Some(row) => load(simd, row) * (entry.value * gain + shift),
         None => zeros(simd),
     })
 }
@@ -70,13 +75,19 @@ pub(crate) fn add_vector<S: Simd>(simd: S, panel: &mut [Lanes], vector: &[f32], 
     }
 }
 
-/// Adds `amounts[lane] · vector` to each lane, for a sparse vector.
+/// Adds `amounts[lane] · vector` to each lane, for such a sparse vector.
 #[inline(always)]
-pub(crate) fn add_sparse<S: Simd>(simd: S, panel: &mut [Lanes], vector: &[Entry], amounts: &Lanes) {
+pub(crate) fn add_sparse<S: Simd>(
+    simd: S,
+    panel: &mut [Lanes],
+    vector: &[Entry],
+    (gain, shift): (f32, f32),
+    amounts: &Lanes,
+) {
     let amounts = load(simd, amounts);
     for entry in vector {
         if let Some(row) = panel.get_mut(entry.index as usize) {
-            (load(simd, row) + amounts * entry.value).store_array(row);
+            (load(simd, row) + amounts * (entry.value * gain + shift)).store_array(row);
         }
     }
 }

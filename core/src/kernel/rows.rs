@@ -27,6 +27,17 @@ pub(crate) fn dot<S: Simd>(simd: S, left: &[f32], right: &[f32]) -> f32 {
     sum.reduce_sum()
 }
 
+/// `sum += weight · row`, for rows of whole vectors.
+#[inline(always)]
+pub(crate) fn add_multiple<S: Simd, const K: usize>(
+    simd: S,
+    sum: &mut [f32; K],
+    row: &[f32; K],
+    weight: f32,
+) {
+    super::symmetric::add_scaled(simd, sum.as_chunks_mut().0, row.as_chunks().0, weight);
+}
+
 /// `p = keep·p + gain·q` and `q = keep·q + gain·p`, both from the old values.
 #[inline(always)]
 #[cfg_attr(arm_fpu, expect(unused_variables))]

@@ -89,6 +89,22 @@ impl<'a> Int8Items<'a> {
         bytes.zip(self.scales).map(|(byte, scale)| f32::from(byte) * scale)
     }
 
+    /// [`Self::values`] as a loop, which takes a chip a third of the instructions.
+    #[inline(always)]
+    pub(super) fn write<'p>(&self, item: ItemId, places: &mut impl Iterator<Item = &'p mut f32>) {
+        let (Some((bias, quads)), Some((bias_scale, scales))) =
+            (self.row(item.index()), self.scales.split_first())
+        else {
+            return;
+        };
+        places.take(1).for_each(|place| *place = f32::from(bias) * bias_scale);
+        for ((&byte, scale), place) in
+            zerocopy::IntoBytes::as_bytes(quads).iter().zip(scales).zip(places)
+        {
+            *place = f32::from(byte as i8) * scale;
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn quads_in_row(&self) -> usize {
         self.scales.len().saturating_sub(1).div_ceil(4)
@@ -116,11 +132,15 @@ impl<'a> Model<'a> {
 
 impl Int8Recommender<'_> {
     /// Predicts a rating.
-    #[inline(never)]
     pub fn predict(&self, user: UserId, item: ItemId) -> Prediction {
+        self.predict_for(self.0.predictor.user(user), item)
+    }
+
+    /// [`Self::predict`] for a [`Person::row`](super::Person::row).
+    #[inline(never)]
+    pub fn predict_for(&self, user: Option<Row<'_>>, item: ItemId) -> Prediction {
         let predictor = &self.0.predictor;
         let mut memory = [Weights::default(); _];
-        let user = predictor.user(user);
         let entry = [(item.index().min(ScanOrder::MAX_ITEMS) as u32) << 8];
         let scored = IntegerQuery::new(self.0, user, &mut memory).and_then(|query| {
             let (_, key) = query.next_candidate(&mut &entry[..], i32::MIN)?;
@@ -132,23 +152,32 @@ impl Int8Recommender<'_> {
     }
 
     /// See [`Recommender::recommend`](super::Recommender::recommend).
-    #[inline(never)]
     pub fn recommend<'p>(
         &self,
         user: UserId,
         places: &'p mut [Scored<ItemId>],
     ) -> (&'p [Scored<ItemId>], Source) {
-        let (model, source) = (self.0, self.0.list_source(user));
-        if source == Source::Popularity {
-            return (model.most_rated(user, places), source);
+        let rated = self.0.rated.of(user);
+        self.best_for(self.0.predictor.user(user), |item| rated.contains(item), places)
+    }
+
+    /// [`Focus::best`](super::Focus::best) for a [`Person::row`](super::Person::row).
+    #[inline(never)]
+    pub fn best_for<'p>(
+        &self,
+        user: Option<Row<'_>>,
+        skip: impl Fn(ItemId) -> bool,
+        places: &'p mut [Scored<ItemId>],
+    ) -> (&'p [Scored<ItemId>], Source) {
+        let (model, mut top) = (self.0, Top::new(places));
+        if user.is_none() && model.offer_favourites(&skip, &mut top) {
+            return (top.finish(), model.favourites_source());
         }
-        let mut top = Top::new(places);
-        let mut memory = [Weights::default(); _];
-        let Some(query) = &IntegerQuery::new(model, model.predictor.user(user), &mut memory) else {
+        let (mut memory, source) = ([Weights::default(); _], model.scan_source(user.is_some()));
+        let Some(query) = &IntegerQuery::new(model, user, &mut memory) else {
             return (&[], source);
         };
-        let rated = model.rated.of(user);
-        model.order.scan(query, |item| rated.contains(item), &mut top);
+        model.order.scan(query, skip, &mut top);
         (top.finish_with(|key| query.score(key)), source)
     }
 }
@@ -194,7 +223,7 @@ impl<'a> IntegerQuery<'a> {
             scan: Scan::new(items.biases, items.quads, weights, bias_weight, tail_weight)?,
             bias_weight,
             norm_weight: in_units(norm).wrapping_add(1),
-            start: user.map_or(predictor.scale.mean, |user| predictor.offset + user.bias),
+            start: user.map_or(predictor.offset, |user| predictor.offset + user.bias),
             unit: f32::from_bits(exponent << 23),
         })
     }

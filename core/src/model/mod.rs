@@ -2,22 +2,32 @@
 //!
 //! Every part is borrowed, from a trainer's buffers or from an [image](crate::image).
 
+mod favourites;
+mod fold_in;
 mod int8;
 mod names;
 mod order;
+mod person;
+mod prior;
 mod rated;
 mod recommender;
+mod similar;
+mod survey;
 
 pub use int8::{Int8Items, Int8Recommender};
 pub use names::Names;
 pub use order::ScanOrder;
+pub use person::Person;
+pub use prior::{Feedback, Prior};
+pub(crate) use prior::{event_pull, event_strength};
 pub use rated::{Rated, RatedItems};
-pub use recommender::Recommender;
+pub use recommender::{Focus, Recommender};
+pub use survey::Survey;
 
 use crate::Source;
-use crate::factors::Predictor;
-use crate::neighbours::Similarity;
-use crate::ratings::Sparse;
+use crate::factors::{Placement, Predictor};
+use crate::neighbours::{Nearest, Similarity};
+use crate::ratings::{Entry, Sparse};
 
 /// How a model was trained, and so how it answers. The numbers are those that an image stores.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,10 +48,22 @@ pub enum Algorithm {
     Baseline = 6,
     /// Lists by number of ratings, and predictions by item bias.
     Popular = 7,
+    /// Factors and biases, by variational alternating least squares.
+    Als = 8,
+    /// Factors for events, by weighted alternating least squares.
+    Implicit = 9,
+    /// The votes of the nearest people.
+    UserKnn = 10,
+    /// The votes of the nearest items.
+    ItemKnn = 11,
+    /// Factors from the items' attributes alone.
+    Content = 12,
+    /// Factors that were trained elsewhere.
+    Imported = 13,
 }
 
 impl Algorithm {
-    pub(crate) const ALL: [Self; 7] = [
+    pub(crate) const ALL: [Self; 13] = [
         Self::Sgd,
         Self::TextbookSgd,
         Self::Svd,
@@ -49,9 +71,15 @@ impl Algorithm {
         Self::CentredCosine,
         Self::Baseline,
         Self::Popular,
+        Self::Als,
+        Self::Implicit,
+        Self::UserKnn,
+        Self::ItemKnn,
+        Self::Content,
+        Self::Imported,
     ];
 
-    /// How it compares people, if it predicts from neighbours.
+    /// How it compares people, if it is one of the two that let everyone vote.
     pub const fn similarity(self) -> Option<Similarity> {
         match self {
             Self::Cosine => Some(Similarity::Cosine),
@@ -72,6 +100,18 @@ pub struct Model<'a> {
     pub int8: Int8Items<'a>,
     /// Lets a list skip most items.
     pub order: ScanOrder<'a>,
+    /// Folds newcomers in.
+    pub prior: Prior<'a>,
+    /// Items and their scores for a stranger, best first. An export keeps only the first.
+    pub favourites: &'a [Entry],
+    /// The neighbours that vote.
+    pub nearest: Nearest<'a>,
+    /// Places new items by their attributes.
+    pub placement: Placement<'a>,
+    /// What those attributes are called, in [`Names::order`].
+    pub attribute_names: Names<'a>,
+    /// For a survey, the noise in each item's ratings, as a multiple of the usual.
+    pub item_noise: &'a [f32],
     /// How many ratings each item has.
     pub item_counts: &'a [u32],
     /// Which items each person rated, to keep them out of that person's lists.
@@ -91,9 +131,21 @@ pub struct Model<'a> {
 }
 
 impl Model<'_> {
-    /// A list's score as it is shown: kept on the scale, unless it is a number of ratings.
+    /// A list's score as it is shown: kept on the scale, if it is a rating.
     pub fn shown_score(&self, score: f32, source: Source) -> f32 {
-        if source == Source::Popularity { score } else { self.predictor.scale.clamp(score) }
+        let is_rating = source != Source::Popularity && !self.prior.is_for_events();
+        if is_rating { self.predictor.scale.clamp(score) } else { score }
+    }
+
+    /// What a scan of the items' rows rests on.
+    #[inline]
+    fn scan_source(&self, knows_person: bool) -> Source {
+        match (knows_person, self.predictor.rank) {
+            (false, _) if self.predictor.offset.to_bits() == 0 => Source::GlobalMean,
+            (false, _) => Source::ItemBias,
+            (true, 0) => Source::Biases,
+            (true, _) => Source::Model,
+        }
     }
 
     /// How many items it knows.

@@ -12,7 +12,7 @@ use crate::factors::{Predictor, Row};
 use crate::kernel::{Simd, rows::dot_of_four, vectorized};
 use crate::rank::{self, Scored, Top};
 use crate::ratings::CapacityError;
-use crate::{ItemId, UserId, heap, slices};
+use crate::{ItemId, heap, slices};
 
 /// The factors that are multiplied out before the rest are bounded.
 pub(super) const HEAD: usize = 4;
@@ -178,11 +178,23 @@ impl<'a> ScanOrder<'a> {
     pub fn recommend<'p>(
         &self,
         model: &Predictor<'_>,
-        user: UserId,
+        user: Option<Row<'_>>,
         skip: impl Fn(ItemId) -> bool,
         places: &'p mut [Scored<ItemId>],
     ) -> &'p [Scored<ItemId>] {
-        if let (&[bias_unit, norm_unit], Some(user)) = (self.units, model.user(user))
+        let mut top = Top::new(places);
+        self.offer(model, user, skip, &mut top);
+        top.finish()
+    }
+
+    pub(super) fn offer(
+        &self,
+        model: &Predictor<'_>,
+        user: Option<Row<'_>>,
+        skip: impl Fn(ItemId) -> bool,
+        top: &mut Top<'_, ItemId>,
+    ) {
+        if let (&[bias_unit, norm_unit], Some(user)) = (self.units, user)
             && let Some((&head, tail)) = user.factors.split_first_chunk()
         {
             let (norm_step, tail_step) = (norm(user.factors) * norm_unit, norm(tail) * norm_unit);
@@ -190,15 +202,13 @@ impl<'a> ScanOrder<'a> {
             let ceiling =
                 start + ROUNDING * (start.abs() + 32_768.0 * bias_unit + 256.0 * norm_step);
             if ceiling.is_finite() {
-                let mut top = Top::new(places);
-                vectorized!(simd => {
+                return vectorized!(simd => {
                     let query = FloatQuery { simd, model: *model, user, head, ceiling, bias_unit, norm_step, tail_step };
-                    self.scan(&query, skip, &mut top);
+                    self.scan(&query, skip, top);
                 });
-                return top.finish();
             }
         }
-        model.recommend(user, skip, places)
+        model.offer(user, skip, top);
     }
 }
 

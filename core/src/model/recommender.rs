@@ -1,7 +1,8 @@
-use super::{Algorithm, Model};
-use crate::factors::Side;
-use crate::kernel::{rows::dot, vectorized};
-use crate::neighbours::{self, Neighbourhood, Slot};
+//! Predictions and lists from a model of any algorithm.
+
+use super::{Algorithm, Model, Person};
+use crate::kernel::vectorized;
+use crate::neighbours::{Ballot, Neighbourhood, Slot, Vote};
 use crate::rank::{Scored, Top};
 use crate::ratings::CapacityError;
 use crate::{ItemId, Prediction, Source, UserId};
@@ -10,164 +11,173 @@ use crate::{ItemId, Prediction, Source, UserId};
 #[derive(Debug)]
 pub struct Recommender<'a> {
     model: &'a Model<'a>,
-    neighbourhood: Option<Neighbourhood<'a>>,
+    voters: Voters<'a>,
+    /// Whose votes are at hand.
+    focused: UserId,
+}
+
+#[derive(Debug)]
+enum Voters<'a> {
+    Nobody,
+    Everyone(Neighbourhood<'a>),
+    Nearest(Ballot<'a>),
+}
+
+/// A [`Recommender`] that is ready to answer for one person.
+#[derive(Clone, Copy, Debug)]
+pub struct Focus<'a> {
+    model: &'a Model<'a>,
+    voters: &'a Voters<'a>,
+    person: Person<'a>,
 }
 
 impl<'a> Model<'a> {
-    /// How many slots its queries need. Only neighbour models need any.
+    /// The people and the items that a [`Ballot`] keeps sums for, if the model uses one.
+    fn ballot_size(&self) -> Option<[usize; 2]> {
+        match self.algorithm {
+            Algorithm::UserKnn => Some([self.by_user.row_count(), self.item_count()]),
+            Algorithm::ItemKnn => Some([0, self.item_count()]),
+            _ => None,
+        }
+    }
+
+    /// How many slots a [`Recommender`] needs. Only neighbour models need any.
     pub fn slots_needed(&self) -> usize {
-        self.by_user.row_count().max(self.by_item.row_count())
+        match self.ballot_size() {
+            Some([users, items]) => Ballot::memory(users, items).div_ceil(Slot::WORDS),
+            None => self.by_user.row_count(),
+        }
     }
 
     /// Gets ready to predict and recommend.
     pub fn recommender(&'a self, slots: &'a mut [Slot]) -> Result<Recommender<'a>, CapacityError> {
-        let neighbourhood = (self.algorithm.similarity())
-            .map(|similarity| Neighbourhood::new(similarity, self.by_user, self.by_item, slots));
-        Ok(Recommender { model: self, neighbourhood: neighbourhood.transpose()? })
-    }
-
-    /// Fills `places` with the people most like `user`.
-    ///
-    /// A neighbour model uses its own similarity. A factor model uses the cosine of the factors,
-    /// shrunk where the other has few ratings. Biases alone say nothing, so that list is empty.
-    pub fn similar_users<'p>(
-        &self,
-        user: UserId,
-        slots: &mut [Slot],
-        places: &'p mut [Scored<UserId>],
-    ) -> Result<&'p [Scored<UserId>], CapacityError> {
-        let mut top = Top::new(places);
-        let ratings = |other| self.rated.of(UserId::at(other)).count();
-        let offer = |other, score| top.offer(UserId::at(other), score);
-        self.compare(user.index(), self.predictor.users, ratings, slots, offer)?;
-        Ok(top.finish())
-    }
-
-    /// [`Self::similar_users`] for items.
-    pub fn similar_items<'p>(
-        &self,
-        item: ItemId,
-        slots: &mut [Slot],
-        places: &'p mut [Scored<ItemId>],
-    ) -> Result<&'p [Scored<ItemId>], CapacityError> {
-        let mut top = Top::new(places);
-        let ratings =
-            |other| self.item_counts.get(other).map_or(1 << 30, |&count: &u32| count as usize);
-        let offer = |other, score| top.offer(ItemId::at(other), score);
-        let turned = Model { by_user: self.by_item, by_item: self.by_user, ..*self };
-        turned.compare(item.index(), self.predictor.items, ratings, slots, offer)?;
-        Ok(top.finish())
-    }
-
-    /// What a list for `user` rests on.
-    pub(super) fn list_source(&self, user: UserId) -> Source {
-        let known = self.rated.of(user).count() > 0 || self.predictor.user(user).is_some();
-        match (self.algorithm, known) {
-            (Algorithm::Popular, _) | (Algorithm::TextbookSgd, false) => Source::Popularity,
-            (_, false) => Source::ItemBias,
-            (Algorithm::Baseline, true) => Source::Biases,
-            (_, true) => Source::Model,
-        }
-    }
-
-    pub(super) fn most_rated<'p>(
-        &self,
-        user: UserId,
-        places: &'p mut [Scored<ItemId>],
-    ) -> &'p [Scored<ItemId>] {
-        self.best_by(|_, count| count as f32, user, places)
-    }
-
-    /// A plain scan, by a function of each item and its number of ratings.
-    fn best_by<'p>(
-        &self,
-        mut score: impl FnMut(ItemId, u32) -> f32,
-        user: UserId,
-        places: &'p mut [Scored<ItemId>],
-    ) -> &'p [Scored<ItemId>] {
-        let (mut top, rated) = (Top::new(places), self.rated.of(user));
-        for (index, &count) in self.item_counts.iter().enumerate().filter(|(_, count)| **count > 0)
-        {
-            let item = ItemId::at(index);
-            let score = score(item, count);
-            if top.admits(score) && !rated.contains(item) {
-                top.offer(item, score);
+        let voters = match (self.algorithm.similarity(), self.ballot_size()) {
+            (Some(similarity), _) => {
+                Voters::Everyone(Neighbourhood::new(similarity, self.by_user, self.by_item, slots)?)
             }
-        }
-        top.finish()
-    }
-
-    fn compare(
-        &self,
-        index: usize,
-        side: Side<'_>,
-        ratings: impl Fn(usize) -> usize,
-        slots: &mut [Slot],
-        mut offer: impl FnMut(usize, f32),
-    ) -> Result<(), CapacityError> {
-        let rank = self.predictor.rank;
-        if let Some(similarity) = self.algorithm.similarity() {
-            let mut neighbourhood =
-                Neighbourhood::new(similarity, self.by_user, self.by_item, slots)?;
-            neighbourhood.focus(UserId::at(index));
-            neighbourhood.neighbours().for_each(|(other, score)| offer(other.index(), score));
-        } else if let Some(own) = side.row(index, rank).filter(|_| rank > 0) {
-            vectorized!(simd => {
-                let own_squares = dot(simd, own.factors, own.factors);
-                for other in (0..side.biases.len()).filter(|&other| other != index) {
-                    let Some(row) = side.row(other, rank) else { continue };
-                    let product = dot(simd, own.factors, row.factors);
-                    let squares = dot(simd, row.factors, row.factors);
-                    let cosine = neighbours::cosine(product, own_squares, squares);
-                    offer(other, neighbours::shrink(cosine, ratings(other) as f32));
-                }
-            });
-        }
-        Ok(())
+            (_, Some(size)) => Voters::Nearest(Ballot::new(
+                self.residuals(),
+                self.nearest,
+                size,
+                Slot::as_words(slots),
+            )?),
+            (None, None) => Voters::Nobody,
+        };
+        Ok(Recommender { model: self, voters, focused: UserId::UNKNOWN })
     }
 }
 
-impl<'a> Recommender<'a> {
+impl Recommender<'_> {
+    /// Turns to a person. Turning to the same one of the model's people again costs nothing.
+    pub fn focus<'f>(&'f mut self, person: Person<'f>) -> Focus<'f> {
+        let is_ready = core::mem::replace(&mut self.focused, person.user) == person.user
+            && person.user != UserId::UNKNOWN;
+        match &mut self.voters {
+            Voters::Everyone(neighbourhood) if !is_ready => {
+                neighbourhood.focus_on(person.user, person.history)
+            }
+            Voters::Nearest(ballot) if !is_ready => {
+                ballot.focus(
+                    person.history,
+                    person.row.map_or(0.0, |row| row.bias),
+                    person.user.index(),
+                );
+            }
+            _ => {}
+        }
+        Focus { model: self.model, voters: &self.voters, person }
+    }
+
     /// Predicts a rating. With a neighbour model, ask for one person's predictions together.
     pub fn predict(&mut self, user: UserId, item: ItemId) -> Prediction {
-        if let Some(int8) = self.model.int8_recommender() {
-            return int8.predict(user, item);
-        }
-        let predictor = &self.model.predictor;
-        match self.neighbourhood(user).and_then(|neighbours| neighbours.tally(item).score()) {
-            Some(score) => Prediction::new(score, Source::Model, &predictor.scale),
-            None => predictor.predict(user, item),
-        }
+        self.focus(self.model.person(user)).predict(item)
     }
 
-    /// A neighbour model's view from one person.
-    pub fn neighbourhood(&mut self, user: UserId) -> Option<&Neighbourhood<'a>> {
-        let neighbourhood = self.neighbourhood.as_mut()?;
-        neighbourhood.focus(user);
-        Some(neighbourhood)
-    }
-
-    /// Fills `places` with the best items that `user` has not rated, and says what ranked them.
-    /// Scores are not kept on the scale; by [`Source::Popularity`] they are numbers of ratings.
+    /// [`Focus::recommend`] for one of the model's people.
     pub fn recommend<'p>(
         &mut self,
         user: UserId,
         places: &'p mut [Scored<ItemId>],
     ) -> (&'p [Scored<ItemId>], Source) {
-        let (model, source) = (self.model, self.model.list_source(user));
+        self.focus(self.model.person(user)).recommend(places)
+    }
+}
+
+impl<'a> Focus<'a> {
+    /// Predicts a rating.
+    #[inline]
+    pub fn predict(&self, item: ItemId) -> Prediction {
+        let (model, row) = (self.model, self.person.row);
         if let Some(int8) = model.int8_recommender() {
-            return int8.recommend(user, places);
+            return int8.predict_for(row, item);
         }
-        let list = match source {
-            Source::Popularity => model.most_rated(user, places),
-            Source::Model if self.neighbourhood.is_some() => {
-                model.best_by(|item, _| self.predict(user, item).score, user, places)
-            }
-            _ => {
-                let rated = model.rated.of(user);
-                model.order.recommend(&model.predictor, user, |item| rated.contains(item), places)
-            }
+        let predictor = &model.predictor;
+        let (score, source) = vectorized!(simd => predictor.score(simd, row, predictor.item(item)));
+        let voted = match self.voters {
+            Voters::Nobody => None,
+            Voters::Everyone(neighbourhood) => neighbourhood.tally(item).score(),
+            Voters::Nearest(ballot) => ballot.tally(item).map(|(shift, _)| score + shift),
         };
-        (list, source)
+        let is_placed = source == Source::Model && model.item_counts.get(item.index()) == Some(&0);
+        let source = if is_placed { Source::Attributes } else { source };
+        Prediction::new(
+            voted.unwrap_or(score),
+            voted.map_or(source, |_| Source::Model),
+            &predictor.scale,
+        )
+    }
+
+    /// Fills `places` with the best items that the person has not seen, and says what ranked them.
+    /// Scores are not kept on the scale; by [`Source::Popularity`] they are numbers of people.
+    pub fn recommend<'p>(
+        &self,
+        places: &'p mut [Scored<ItemId>],
+    ) -> (&'p [Scored<ItemId>], Source) {
+        self.best(|item| self.person.has_seen(item), places)
+    }
+
+    /// [`Self::recommend`] from all items but those that `skip` names.
+    pub fn best<'p>(
+        &self,
+        skip: impl Fn(ItemId) -> bool,
+        places: &'p mut [Scored<ItemId>],
+    ) -> (&'p [Scored<ItemId>], Source) {
+        let (model, row) = (self.model, self.person.row);
+        if let Some(int8) = model.int8_recommender() {
+            return int8.best_for(row, skip, places);
+        }
+        let has_votes = !matches!(self.voters, Voters::Nobody)
+            && (row.is_some() || !self.person.history.is_empty());
+        let mut top = Top::new(places);
+        if has_votes {
+            for item in (0..model.item_count()).map(ItemId::at) {
+                let score = self.predict(item).score;
+                if top.admits(score) && !skip(item) {
+                    top.offer(item, score);
+                }
+            }
+            return (top.finish(), Source::Model);
+        }
+        if (row.is_none() || model.algorithm == Algorithm::Popular)
+            && model.offer_favourites(&skip, &mut top)
+        {
+            return (top.finish(), model.favourites_source());
+        }
+        model.order.offer(&model.predictor, row, skip, &mut top);
+        (top.finish(), model.scan_source(row.is_some()))
+    }
+
+    /// The view of a `cosine` model from this person.
+    pub fn neighbourhood(&self) -> Option<&'a Neighbourhood<'a>> {
+        if let Voters::Everyone(neighbourhood) = self.voters { Some(neighbourhood) } else { None }
+    }
+
+    /// The votes of `user-knn` or `item-knn` on an item, each with what it adds to the score.
+    pub fn votes(&self, item: ItemId) -> impl Iterator<Item = (Vote, f32)> + use<'a> {
+        let ballot = if let Voters::Nearest(ballot) = self.voters { Some(ballot) } else { None };
+        let divisor =
+            ballot.and_then(|ballot| ballot.tally(item)).map_or(1.0, |(_, divisor)| divisor);
+        let votes = ballot.into_iter().flat_map(move |ballot| ballot.votes(item));
+        votes.map(move |vote| (vote, vote.similarity * vote.residual / divisor))
     }
 }

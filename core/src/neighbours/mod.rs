@@ -1,7 +1,9 @@
-//! User-based collaborative filtering: predict from the people whose ratings resemble yours.
+//! Collaborative filtering: predict from the people, or the items, whose ratings are alike.
 //!
 //! [`Similarity`] answers one question at a time, straight from a store of ratings and with no
 //! memory. [`Neighbourhood`] compares one person with everyone at once. Both give the same bits.
+//! [`Nearest`] is for the more accurate `user-knn` and `item-knn`, which a
+//! [`Recommender`](crate::model::Recommender) serves.
 //!
 //! ```
 //! use picorec::{ItemId, Rating, Ratings, UserId, neighbours::Similarity};
@@ -16,10 +18,19 @@
 //! assert_eq!(Similarity::Cosine.tally(&ratings, ann, ItemId(2)).score(), Some(4.0));
 //! ```
 
+mod ballot;
+mod comparer;
+mod nearest;
 mod neighbourhood;
 mod pairwise;
 
+pub(crate) use ballot::Ballot;
+pub use ballot::Vote;
+pub(crate) use comparer::{Comparer, Residuals};
+pub use nearest::Nearest;
 pub use neighbourhood::{Neighbourhood, Slot};
+
+use zerocopy::{FromBytes, IntoBytes};
 
 use crate::UserId;
 use crate::kernel::sqrt;
@@ -71,7 +82,7 @@ pub(crate) fn shrink(similarity: f32, ratings: f32) -> f32 {
 }
 
 /// Sums over the items that two people share.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, FromBytes, IntoBytes)]
 #[repr(C)]
 struct Overlap {
     product: f32,

@@ -1,11 +1,14 @@
 //! One person against everyone, through the lists of who rated each item.
 
+use zerocopy::{FromBytes, IntoBytes};
+
 use super::{Overlap, Similarity, Tally, Voter};
 use crate::ratings::{CapacityError, Entry, Sparse};
 use crate::{ItemId, UserId};
 
-/// Working memory for one person in a [`Neighbourhood`].
-#[derive(Clone, Copy, Debug, Default)]
+/// Working memory for neighbour models. A [`Neighbourhood`] needs one for each person.
+#[derive(Clone, Copy, Debug, Default, FromBytes, IntoBytes)]
+#[repr(C)]
 pub struct Slot {
     overlap: Overlap,
     centre: f32,
@@ -15,6 +18,13 @@ pub struct Slot {
 impl Slot {
     /// An unused slot, all zero.
     pub const EMPTY: Self = Self { overlap: Overlap::EMPTY, centre: 0.0, similarity: 0.0 };
+    pub(crate) const WORDS: usize = size_of::<Self>() / size_of::<f32>();
+    /// Enough to move the start of some words to a cache line.
+    pub(crate) const SPARE: usize = crate::kernel::LINE.div_ceil(Self::WORDS);
+
+    pub(crate) fn as_words(slots: &mut [Self]) -> &mut [f32] {
+        <[f32]>::mut_from_bytes(slots.as_mut_bytes()).unwrap_or_default()
+    }
 }
 
 /// One person's similarity to everyone. Memory grows with the people, not with their pairs.
@@ -26,7 +36,9 @@ pub struct Neighbourhood<'a> {
     by_user: Sparse<'a>,
     by_item: Sparse<'a>,
     slots: &'a mut [Slot],
+    /// Unknown for a newcomer.
     focus: Option<UserId>,
+    centre: f32,
 }
 
 impl<'a> Neighbourhood<'a> {
@@ -42,20 +54,24 @@ impl<'a> Neighbourhood<'a> {
             let centre = similarity.centre(by_user.row(user).iter().map(|entry| entry.value));
             *slot = Slot { centre, ..Slot::EMPTY };
         }
-        Ok(Self { similarity, by_user, by_item, slots, focus: None })
+        Ok(Self { similarity, by_user, by_item, slots, focus: None, centre: 0.0 })
     }
 
-    /// Compares `user` with everyone. Asking again for the same person costs nothing.
+    /// Compares `user` with everyone.
     pub fn focus(&mut self, user: UserId) {
+        self.focus_on(user, self.by_user.row(user.index()));
+    }
+
+    pub(crate) fn focus_on(&mut self, user: UserId, history: &[Entry]) {
+        let clear = |slot: &mut Slot| (slot.overlap, slot.similarity) = (Overlap::EMPTY, 0.0);
         match self.focus.replace(user) {
-            Some(previous) if previous == user => return,
-            Some(previous) => self.for_each_reached(previous, |slot| {
-                (slot.overlap, slot.similarity) = (Overlap::EMPTY, 0.0);
-            }),
+            Some(UserId::UNKNOWN) => self.slots.iter_mut().for_each(clear),
+            Some(previous) => self.for_each_reached(self.by_user.row(previous.index()), clear),
             None => {}
         }
-        let centre = self.centre();
-        for own in self.by_user.row(user.index()) {
+        self.centre = self.similarity.centre(history.iter().map(|entry| entry.value));
+        let centre = self.centre;
+        for own in history {
             let own_value = own.value - centre;
             for other in self.by_item.row(own.index as usize) {
                 if let Some(slot) = self.slots.get_mut(other.index as usize) {
@@ -64,7 +80,7 @@ impl<'a> Neighbourhood<'a> {
             }
         }
         let similarity = self.similarity;
-        self.for_each_reached(user, |slot| slot.similarity = similarity.measure(&slot.overlap));
+        self.for_each_reached(history, |slot| slot.similarity = similarity.measure(&slot.overlap));
         if let Some(own) = self.slots.get_mut(user.index()) {
             own.similarity = 0.0;
         }
@@ -87,18 +103,13 @@ impl<'a> Neighbourhood<'a> {
 
     /// The vote of [`Self::voters`].
     pub fn tally(&self, item: ItemId) -> Tally {
-        Tally::of(self.centre(), self.voters(item))
+        Tally::of(self.centre, self.voters(item))
     }
 
-    fn centre(&self) -> f32 {
-        self.focus.and_then(|user| self.slots.get(user.index())).map_or(0.0, |slot| slot.centre)
-    }
-
-    /// Visits, at least once, the slot of everyone who shares an item with `user`.
-    fn for_each_reached(&mut self, user: UserId, mut visit: impl FnMut(&mut Slot)) {
+    /// Visits, at least once, the slot of everyone who shares an item with a history.
+    fn for_each_reached(&mut self, history: &[Entry], mut visit: impl FnMut(&mut Slot)) {
         let by_item = self.by_item;
-        let lists =
-            self.by_user.row(user.index()).iter().map(|own| by_item.row(own.index as usize));
+        let lists = history.iter().map(|own| by_item.row(own.index as usize));
         if lists.clone().map(<[Entry]>::len).fold(0, usize::saturating_add) >= self.slots.len() {
             return self.slots.iter_mut().for_each(visit);
         }

@@ -22,13 +22,17 @@
 mod analysis;
 mod found;
 mod jacobi;
+mod products;
 mod solver;
 mod sparse;
 mod stream;
 mod table;
 
+pub(crate) use products::Products;
+pub(crate) use sparse::of_mapped;
 pub use sparse::{of_ratings, ratings_memory};
 pub use stream::{Stream, stream_memory};
+pub(crate) use table::{about_origin, origin_memory};
 pub use table::{of_table, table_memory};
 
 use crate::kernel::sqrt;
@@ -146,11 +150,20 @@ impl<'a> Pca<'a> {
 
     /// [`Self::project`] for a sample that is 0 wherever it has no entry.
     pub fn project_sparse(&self, sample: &[Entry], scores: &mut [f32]) {
+        self.project_mapped(sample, sparse::UNCHANGED, scores);
+    }
+
+    pub(crate) fn project_mapped(
+        &self,
+        sample: &[Entry],
+        (gain, shift): (f32, f32),
+        scores: &mut [f32],
+    ) {
         for ((score, axis), zero_score) in scores.iter_mut().zip(self.axes()).zip(self.zero_scores)
         {
             let term = |entry: &Entry| {
                 let column = entry.index as usize;
-                Some(entry.value * self.weights.get(column)? * axis.get(column)?)
+                Some((entry.value * gain + shift) * self.weights.get(column)? * axis.get(column)?)
             };
             *score = zero_score + sample.iter().filter_map(term).sum::<f32>();
         }

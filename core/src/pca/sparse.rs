@@ -5,7 +5,10 @@ use super::{Pca, PcaError, Request};
 use crate::arena::{Arena, words_for};
 use crate::kernel::panel::{self, scaled};
 use crate::kernel::{LANES, Lanes, vectorized};
-use crate::ratings::Sparse;
+use crate::ratings::{Entry, Sparse};
+
+/// Adding -0 changes no value, so the compiler drops it.
+pub(super) const UNCHANGED: (f32, f32) = (1.0, -0.0);
 
 /// How long the memory for [`of_ratings`] must be.
 pub const fn ratings_memory(columns: usize, components: usize) -> usize {
@@ -22,10 +25,21 @@ pub fn of_ratings<'a>(
     request: &Request,
     memory: &'a mut [f32],
 ) -> Result<Pca<'a>, PcaError> {
+    of_mapped(ratings, columns, |_| UNCHANGED, request, memory)
+}
+
+/// [`of_ratings`] with each value multiplied by, and then added to, what `map` gives for its row.
+pub(crate) fn of_mapped<'a>(
+    ratings: &Sparse<'_>,
+    columns: usize,
+    map: impl Fn(&[Entry]) -> (f32, f32),
+    request: &Request,
+    memory: &'a mut [f32],
+) -> Result<Pca<'a>, PcaError> {
     let mut arena = Arena::new(memory);
     let mut analysis = Analysis::new(ratings.row_count(), columns, request, &mut arena)?;
     let weighted = arena.take::<Lanes>(columns)?;
-    measure_columns(ratings, &mut analysis, weighted)?;
+    measure_columns(ratings, &map, &mut analysis, weighted)?;
     let factor = analysis.weigh_columns()?;
 
     let (mean, weights) = (&*analysis.mean, &*analysis.weights);
@@ -39,9 +53,10 @@ pub fn of_ratings<'a>(
             let mean_scores = panel::dots(simd, mean, weighted);
             let mut total = [0.0; LANES];
             for row in (0..ratings.row_count()).map(|row| ratings.row(row)) {
-                let raw = panel::sparse_dots(simd, row, weighted);
+                let mapping = map(row);
+                let raw = panel::sparse_dots(simd, row, mapping, weighted);
                 let scores = core::array::from_fn(|lane| (raw[lane] - mean_scores[lane]) * factor);
-                panel::add_sparse(simd, output, row, &scores);
+                panel::add_sparse(simd, output, row, mapping, &scores);
                 total = core::array::from_fn(|lane| total[lane] - scores[lane]);
             }
             panel::add_vector(simd, output, mean, &total);
@@ -54,17 +69,21 @@ pub fn of_ratings<'a>(
 /// Each column's mean and sum of squared deviations, taken about its first rating.
 fn measure_columns(
     ratings: &Sparse<'_>,
+    map: impl Fn(&[Entry]) -> (f32, f32),
     analysis: &mut Analysis<'_>,
     scratch: &mut [Lanes],
 ) -> Result<(), PcaError> {
-    for entry in ratings.entries {
-        let column = scratch.get_mut(entry.index as usize).ok_or(PcaError::Shape)?;
-        let [count, sum, squares, first, ..] = column;
-        if *count == 0.0 {
-            *first = entry.value;
+    for row in (0..ratings.row_count()).map(|row| ratings.row(row)) {
+        let (gain, shift) = map(row);
+        for entry in row {
+            let column = scratch.get_mut(entry.index as usize).ok_or(PcaError::Shape)?;
+            let ([count, sum, squares, first, ..], value) = (column, entry.value * gain + shift);
+            if *count == 0.0 {
+                *first = value;
+            }
+            let gap = value - *first;
+            (*count, *sum, *squares) = (*count + 1.0, *sum + gap, *squares + gap * gap);
         }
-        let gap = entry.value - *first;
-        (*count, *sum, *squares) = (*count + 1.0, *sum + gap, *squares + gap * gap);
     }
     let rows = ratings.row_count() as f32;
     let columns = analysis.mean.iter_mut().zip(&mut *analysis.weights).zip(&*scratch);

@@ -1,24 +1,16 @@
 //! PCA of a dense table.
 
 use super::analysis::Analysis;
-use super::{Pca, PcaError, Request};
+use super::{Pca, PcaError, Products, Request};
 use crate::arena::{Arena, words_for};
-use crate::kernel::gram::{self, BATCH, Strip, Tile};
+use crate::kernel::gram::BATCH;
 use crate::kernel::panel::{self, scaled};
 use crate::kernel::{LANES, Lanes, vectorized};
 use crate::slices;
 
-/// Batches summed before they join the total, so that no f32 sum has many terms.
-const BATCHES_IN_A_RUN: usize = 64;
-
 /// Whether the covariance matrix is worth forming. Otherwise each product passes over the table.
 const fn forms_covariance(rows: usize, columns: usize) -> bool {
     columns <= 2048 && columns / 2 <= rows
-}
-
-const fn tile_count(columns: usize) -> usize {
-    let strips = columns.div_ceil(LANES);
-    strips * (strips + 1) / 2
 }
 
 /// How long the memory for [`of_table`] must be.
@@ -27,14 +19,30 @@ pub const fn table_memory(rows: usize, columns: usize, components: usize) -> usi
     if !forms_covariance(rows, columns) {
         return shared;
     }
-    let padded = columns.div_ceil(LANES) * LANES;
-    shared
-        + words_for(&[
-            columns * columns,
-            padded * BATCH * 2,
-            padded,
-            tile_count(columns) * LANES * LANES,
-        ])
+    shared + words_for(&[columns * columns, Products::memory(columns)])
+}
+
+pub(crate) const fn origin_memory(columns: usize) -> usize {
+    words_for(&[
+        Analysis::memory(columns, columns),
+        columns.saturating_mul(columns),
+        Products::memory(columns),
+    ])
+}
+
+/// All of the principal axes of a narrow table that is not centred first.
+pub(crate) fn about_origin<'a>(
+    values: &[f32],
+    columns: usize,
+    memory: &'a mut [f32],
+) -> Result<Pca<'a>, PcaError> {
+    let (mut arena, rows) = (Arena::new(memory), values.len().checked_div(columns).unwrap_or(0));
+    let request = Request { max_iterations: 50, ..Request::top(columns) };
+    let mut analysis = Analysis::new(rows.max(2), columns, &request, &mut arena)?;
+    let matrix = arena.take(columns.saturating_mul(columns))?;
+    Products::new(columns, &mut arena)?.sum(values, analysis.mean, matrix);
+    analysis.solve_matrix(matrix)?;
+    Ok(analysis.finish())
 }
 
 /// The principal components of `values`: one sample after another, each of `columns` values.
@@ -112,24 +120,9 @@ fn sum_products(
     arena: &mut Arena<'_>,
 ) -> Result<(), PcaError> {
     let columns = mean.len().max(1);
-    let strips = arena.take::<Strip>(columns.div_ceil(LANES))?;
-    let sums = arena.take::<Lanes>(columns.div_ceil(LANES))?;
-    let tiles = arena.take::<Tile>(tile_count(columns))?;
-    let rows = (values.len() / columns) as f32;
+    let (mut products, rows) = (Products::new(columns, arena)?, (values.len() / columns) as f32);
     for _ in 0..2 {
-        matrix.fill(0.0);
-        sums.fill([0.0; LANES]);
-        let (mut rest, batch_len) = (values, columns.saturating_mul(BATCH));
-        while !rest.is_empty() {
-            vectorized!(simd => for _ in 0..BATCHES_IN_A_RUN {
-                let batch = rest.split_off(..batch_len.min(rest.len()));
-                let Some(batch @ [_, ..]) = batch else { break };
-                gram::centre(simd, batch, mean, strips, sums);
-                gram::accumulate(simd, strips, tiles, rest.get(..batch_len).unwrap_or_default());
-            });
-            gram::empty_tiles(tiles, matrix, columns);
-        }
-        let sums = sums.as_flattened();
+        let sums = products.sum(values, mean, matrix);
         let mut near_enough = true;
         for (column, ((row, sum), mean)) in
             slices::rows_mut(matrix, columns).zip(sums).zip(&mut *mean).enumerate()

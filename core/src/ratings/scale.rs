@@ -18,26 +18,32 @@ pub struct Scale {
 impl Scale {
     pub(crate) const ZERO: Self = Self { min: 0.0, max: 0.0, mean: 0.0, deviation: 0.0 };
 
+    /// That of a model of events: 0 for what a person passes over, and 1 for what they choose.
+    pub const EVENTS: Self = Self { max: 1.0, ..Self::ZERO };
+
     /// Measures ratings. All zero when there are none.
     pub fn of(ratings: &[Rating]) -> Self {
-        let Some(first) = ratings.first() else { return Self::ZERO };
+        Self::of_values(ratings.iter().map(|rating| rating.value))
+    }
 
-        let (mut min, mut max) = (first.value, first.value);
+    pub(crate) fn of_values(values: impl ExactSizeIterator<Item = f32> + Clone) -> Self {
+        let Some(first) = values.clone().next() else { return Self::ZERO };
+
+        let (count, mut min, mut max) = (values.len() as f64, first, first);
         let (mut sum, mut squares) = (0.0, 0.0);
-        for &Rating { value, .. } in ratings {
+        for value in values {
             min = if value < min { value } else { min };
             max = if value > max { value } else { max };
-            let offset = f64::from(value) - f64::from(first.value);
+            let offset = f64::from(value) - f64::from(first);
             sum += offset;
             squares += offset * offset;
         }
-        let count = ratings.len() as f64;
         let mean_offset = sum / count;
         let variance = (squares / count - mean_offset * mean_offset).abs();
         Self {
             min,
             max,
-            mean: (f64::from(first.value) + mean_offset) as f32,
+            mean: (f64::from(first) + mean_offset) as f32,
             deviation: sqrt(variance as f32),
         }
     }

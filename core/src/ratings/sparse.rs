@@ -1,6 +1,7 @@
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::{CapacityError, Rating, Ratings};
+use crate::arena::{Arena, words_for};
 
 /// One filled cell in a row of a [`Sparse`] matrix.
 #[derive(Clone, Copy, Debug, Default, PartialEq, FromBytes, IntoBytes, Immutable, KnownLayout)]
@@ -10,6 +11,14 @@ pub struct Entry {
     pub index: u32,
     /// The rating.
     pub value: f32,
+}
+
+impl Entry {
+    /// The entry for a column, in a row that is in order of column.
+    #[inline]
+    pub(crate) fn find(row: &[Self], column: usize) -> Option<&Self> {
+        row.get(row.binary_search_by_key(&(column as u32), |entry| entry.index).ok()?)
+    }
 }
 
 /// Ratings as compressed rows in the caller's buffers: a row to each user, or a row to each item.
@@ -30,6 +39,11 @@ pub struct Sparse<'a> {
 }
 
 impl<'a> Sparse<'a> {
+    /// Rows that are laid out already: where each ends, and their entries in order of column.
+    pub const fn new(ends: &'a [u32], entries: &'a [Entry]) -> Self {
+        Self { ends, entries }
+    }
+
     /// A row to each user. `ends` has a place for each user, and `entries` for each rating.
     pub fn by_user(
         ratings: &Ratings<impl AsRef<[Rating]>>,
@@ -50,8 +64,52 @@ impl<'a> Sparse<'a> {
         Self::group(ratings.as_slice().iter().map(cell), ends, entries)
     }
 
+    /// What [`Self::collect`] and [`Self::transposed`] take from an arena.
+    pub(crate) const fn memory(rows: usize, entries: usize) -> usize {
+        words_for(&[rows, entries.saturating_mul(2)])
+    }
+
+    /// From at most `capacity` cells that are in order of row.
+    pub(crate) fn collect(
+        cells: impl Iterator<Item = (usize, usize, f32)>,
+        rows: usize,
+        capacity: usize,
+        arena: &mut Arena<'a>,
+    ) -> Result<Self, CapacityError> {
+        let (ends, entries) = (arena.take::<u32>(rows)?, arena.take::<Entry>(capacity)?);
+        let mut count = 0;
+        for (row, column, value) in cells {
+            *entries.get_mut(count).ok_or(CapacityError)? = Entry { index: column as u32, value };
+            count += 1;
+            *ends.get_mut(row).ok_or(CapacityError)? = count as u32;
+        }
+        ends.iter_mut().fold(0, |last, end| {
+            *end = last.max(*end);
+            *end
+        });
+        Ok(Self { ends, entries: entries.get(..count).unwrap_or_default() })
+    }
+
+    /// A row to each of the `columns`.
+    pub(crate) fn transposed<'t>(
+        &self,
+        columns: usize,
+        arena: &mut Arena<'t>,
+    ) -> Result<Sparse<'t>, CapacityError> {
+        let cells = self.cells().map(|(row, column, value)| (column, row, value));
+        Sparse::group(cells, arena.take(columns)?, arena.take(self.entries.len())?)
+    }
+
+    /// Each entry as `(row, column, value)`.
+    pub(crate) fn cells(self) -> impl Iterator<Item = (usize, usize, f32)> + Clone + use<'a> {
+        let of_row = move |row| {
+            self.row(row).iter().map(move |entry| (row, entry.index as usize, entry.value))
+        };
+        (0..self.row_count()).flat_map(of_row)
+    }
+
     /// A stable counting sort of `(row, column, value)`.
-    pub(crate) fn group(
+    fn group(
         cells: impl Iterator<Item = (usize, usize, f32)> + Clone,
         ends: &'a mut [u32],
         entries: &'a mut [Entry],

@@ -1,9 +1,9 @@
 use picorec::factors::{Predictor, Side};
 use picorec::image::{self, Aligned, ImageError};
 use picorec::model::{Algorithm, Int8Items, Names, Rated, RatedItems};
-use picorec::neighbours::Slot;
+use picorec::neighbours::{Nearest, Slot};
 use picorec::rank::Scored;
-use picorec::ratings::Scale;
+use picorec::ratings::{Entry, Scale};
 use picorec::{ItemId, Model, Rating, UserId};
 use proptest::prelude::*;
 
@@ -26,6 +26,9 @@ fn every_part() -> Model<'static> {
         item_names: Names { ends: &[1], text: b"a" },
         titles: Names { ends: &[6], text: "영화".as_bytes() },
         item_numbers: &[7],
+        item_noise: &[1.5],
+        favourites: &[Entry { index: 0, value: 3.3 }],
+        nearest: Nearest::users(&3),
         ..Model::default()
     }
 }
@@ -133,7 +136,7 @@ proptest! {
         changes.iter().for_each(|(at, byte)| flash.0[at.index(len)] = *byte);
         reseal(&mut flash.0[..len]);
         if let Ok(model) = image::open(&flash.0) {
-            let (mut slots, mut places) = (vec![Slot::EMPTY; model.slots_needed()], [Scored::default(); 3]);
+            let (mut slots, mut places) = (vec![Slot::EMPTY; model.slots_to_compare()], [Scored::default(); 3]);
             prop_assert!(model.similar_items(ItemId(0), &mut slots, &mut places).unwrap().len() <= 1);
             let mut recommender = model.recommender(&mut slots).unwrap();
             prop_assert!(recommender.recommend(UserId(1), &mut places).0.len() <= 1);

@@ -1,8 +1,10 @@
 //! The core through its public interface.
 
+mod alternating;
 mod factors;
 mod image;
 mod neighbours;
+mod newcomers;
 mod pca;
 mod pruning;
 mod store;

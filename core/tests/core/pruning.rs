@@ -66,7 +66,7 @@ proptest! {
         let skip = |item: ItemId| case.rated.contains(&(item.0 as u16));
         let [mut pruned, mut full] = [(); 2].map(|()| vec![Scored::default(); case.count]);
         for user in [UserId(0), UserId::UNKNOWN] {
-            prop_assert_eq!(order.recommend(&model, user, skip, &mut pruned), model.recommend(user, skip, &mut full));
+            prop_assert_eq!(order.recommend(&model, model.user(user), skip, &mut pruned), model.recommend(user, skip, &mut full));
         }
     }
 
@@ -105,7 +105,7 @@ fn turning_and_rounding_keep_the_predictions() {
         ..original
     };
     let (user, items) = turned.factors.split_at_mut(13);
-    turn_to_principal_axes(user, items, 13, &mut vec![0.0; axes_memory(200, 13)]).unwrap();
+    turn_to_principal_axes(user, items, 13, &mut vec![0.0; axes_memory(13)]).unwrap();
     let energy =
         |axis: usize| items.iter().skip(axis).step_by(13).map(|value| value * value).sum::<f32>();
     assert!(energy(0) > energy(6) && energy(6) > energy(12));

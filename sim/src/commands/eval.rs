@@ -1,23 +1,25 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
-use picorec::Rating;
 
+use crate::device_image;
 use crate::input::RatingsOptions;
-use crate::input::ratings::Dataset;
+use crate::input::catalogue::Catalogue;
+use crate::input::ratings::{Dataset, RatingsFile};
 use crate::output::report::{self, Cell, Format};
-use crate::output::terminal::{counted, note};
-use crate::serving::Serving;
+use crate::output::terminal::note;
+use crate::splits::{self, Split};
+use crate::testing::{MAX_PEOPLE, Test};
 use crate::threads::Threads;
-use crate::training::{Algo, Settings, Training, algorithm_name};
+use crate::training::{Algo, Recipe, Settings, Step, algorithm_name, within};
 
 #[derive(Args)]
 pub struct Eval {
     /// The ratings: a row to each user, item and value, or a grid. Use - for standard input
     data: PathBuf,
-    /// The algorithms, beside baseline and popular: a list, or the flag again [default: sgd]
+    /// The algorithms, beside the baselines: a list, or the flag again [default: als; implicit for events]
     #[arg(long, value_delimiter = ',')]
     algo: Vec<Algo>,
     /// Train on all of DATA and test on this
@@ -26,90 +28,150 @@ pub struct Eval {
     /// Test on each of N random parts of DATA in turn
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(2..))]
     folds: u8,
+    /// Test on the latest SHARE of the rows, and train on those before [default: 0.2]
+    #[arg(long, value_name = "SHARE", num_args = 0..=1, default_missing_value = "0.2", conflicts_with_all = ["folds", "test"], value_parser = within(|share| share > 0.0 && share < 1.0, "between 0 and 1"))]
+    by_time: Option<f32>,
+    /// A catalogue, whose attributes help to train and place the items that training lacks
+    #[arg(long, value_name = "FILE")]
+    items: Option<PathBuf>,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
     reading: RatingsOptions,
 }
 
+/// Named figures, in the order of the table. Some mean nothing for some models.
+type Figures = Vec<(&'static str, Option<f64>)>;
+
 impl Eval {
     pub fn run(self, format: Format, threads: &Threads) -> Result<()> {
-        let dataset = Dataset::read(&self.data, &self.reading)?;
-        let mut algos = Vec::new();
-        let chosen = if self.algo.is_empty() {
-            vec![Algo::default_for(&dataset)]
-        } else {
-            self.algo.clone()
+        let file = RatingsFile::open(&self.data, &self.settings.reading(&self.reading, true))?;
+        let (whole, one_split) = match (self.by_time, &self.test) {
+            (Some(share), _) => (None, Some(splits::by_time(&file, share)?)),
+            (_, Some(path)) => {
+                let train = file.read(|_| true)?;
+                let test = Dataset::read(path, &self.settings.reading(&self.reading, false))?;
+                // For its notes on names that training lacks.
+                test.renumbered_for(train.users.view(), train.items.view());
+                (None, Some(Split { train, test }))
+            }
+            _ => (Some(file.read(|_| true)?), None),
         };
-        for algo in chosen.into_iter().chain([Algo::Baseline, Algo::Popular]) {
+        let Some(dataset) = whole.as_ref().or(one_split.as_ref().map(|split| &split.train)) else {
+            return Ok(());
+        };
+        let catalogue = self
+            .items
+            .as_ref()
+            .map(|path| Catalogue::read(path, dataset.items.view(), &self.reading.text))
+            .transpose()?;
+        let algos = self.algos(dataset);
+        let folds = whole
+            .as_ref()
+            .map(|whole| splits::folds(whole, self.folds, self.settings.seed))
+            .transpose()?;
+
+        let mut results: Vec<Vec<Figures>> = vec![Vec::new(); algos.len()];
+        for split in one_split.map(Ok).into_iter().chain(folds.into_iter().flatten()) {
+            let split = split?;
+            if results[0].is_empty() {
+                self.note_on(&split.test, &algos);
+            }
+            for (&algo, results) in algos.iter().zip(&mut results) {
+                results.push(measure(
+                    Recipe {
+                        algo,
+                        settings: &self.settings,
+                        catalogue: catalogue.as_ref(),
+                        threads,
+                    },
+                    &split,
+                )?);
+            }
+        }
+
+        let columns: Vec<_> =
+            ["algo"].into_iter().chain(results[0][0].iter().map(|(name, _)| *name)).collect();
+        let rows = algos.iter().zip(&results).map(|(&algo, splits)| {
+            let means = splits[0].iter().enumerate().map(|(at, &(name, _))| {
+                let mean = splits
+                    .iter()
+                    .map(|figures| figures[at].1)
+                    .sum::<Option<f64>>()
+                    .map(|sum| sum / splits.len() as f64);
+                if name.ends_with("_bytes") {
+                    mean.map(|mean| mean as usize).into()
+                } else {
+                    mean.map(|mean| mean as f32).into()
+                }
+            });
+            [Cell::Text(algorithm_name(self.settings.algorithm(algo)))]
+                .into_iter()
+                .chain(means)
+                .collect::<Vec<_>>()
+        });
+        Ok(report::print(format, &columns, rows)?)
+    }
+
+    fn algos(&self, dataset: &Dataset) -> Vec<Algo> {
+        let default = self.algo.is_empty().then(|| self.settings.default_algo(dataset));
+        let baseline = (!dataset.is_events).then_some(Algo::Baseline);
+        let mut algos = Vec::new();
+        for algo in self.algo.iter().copied().chain(default).chain(baseline).chain([Algo::Popular])
+        {
             if !algos.contains(&algo) {
                 algos.push(algo);
             }
         }
         self.settings.note_unused(&algos);
-
-        // RMSE, MAE and seconds, summed over the splits.
-        let mut totals = vec![[0.0; 3]; algos.len()];
-        let mut splits = 0.0;
-        self.for_each_split(&dataset, |train, test| {
-            for (&algo, totals) in algos.iter().zip(&mut totals) {
-                let (users, items) = (dataset.users.count(), dataset.items.count());
-                let training = Training {
-                    algo,
-                    settings: &self.settings,
-                    users,
-                    items,
-                    threads,
-                    observe: &mut |_, _| {},
-                };
-                let (train, start) = (train.to_vec(), Instant::now());
-                let errors = training.run(train, |model| model.test_on(test))?;
-                let figures = [errors.rmse(), errors.mae(), start.elapsed().as_secs_f32()];
-                totals.iter_mut().zip(figures).for_each(|(total, figure)| *total += figure);
-            }
-            splits += 1.0;
-            Ok(())
-        })?;
-
-        let rows = algos.iter().zip(totals).map(|(&algo, totals)| {
-            let [rmse, mae, seconds] = totals.map(|total| Cell::Number(total / splits));
-            [algorithm_name(self.settings.algorithm(algo)).into(), rmse, mae, seconds]
-        });
-        Ok(report::print(format, &["algo", "rmse", "mae", "seconds"], rows)?)
+        algos
     }
 
-    fn for_each_split(
-        &self,
-        dataset: &Dataset,
-        mut visit: impl FnMut(&[Rating], &[Rating]) -> Result<()>,
-    ) -> Result<()> {
-        if let Some(path) = &self.test {
-            return visit(
-                &dataset.ratings,
-                &Dataset::read(path, &self.reading)?
-                    .renumbered_for(dataset.users.view(), dataset.items.view()),
+    fn note_on(&self, test: &Dataset, algos: &[Algo]) {
+        if test.users.count() > MAX_PEOPLE {
+            note(format!(
+                "note: lists are measured for at most {MAX_PEOPLE} people, evenly spread"
+            ));
+        }
+        if self.settings.ips.is_some() && !algos.iter().all(|algo| algo.takes_weights()) {
+            note("note: --ips weighs the training of als and implicit, and of no other");
+        }
+        if self.settings.ips.is_some()
+            && !self.settings.estimates_propensities()
+            && test.inverse_propensities.is_empty()
+        {
+            note(
+                "note: the test file has no propensities, so its rows count alike, as random exposures should",
             );
         }
-        let count = dataset.ratings.len();
-        ensure!(
-            count >= self.folds.into(),
-            "{} cannot make {} folds",
-            counted(count, "rating"),
-            self.folds
-        );
-        note(format!("each figure is the mean of {} folds", self.folds));
-        let mut fold_of: Vec<u8> = (0..self.folds).cycle().take(count).collect();
-        picorec::draw(&mut fold_of, count, &mut picorec::seeded(self.settings.seed));
-        for fold in 0..self.folds {
-            let part = |tested: bool| -> Vec<Rating> {
-                let ratings = dataset.ratings.iter().zip(&fold_of);
-                ratings
-                    .filter(|&(_, &own)| (own == fold) == tested)
-                    .map(|(rating, _)| *rating)
-                    .collect()
-            };
-            visit(&part(false), &part(true))?;
-        }
-        Ok(())
     }
+}
+
+fn measure(recipe: Recipe, Split { train, test }: &Split) -> Result<Figures> {
+    let (train, start) = (train.clone(), Instant::now());
+    let mut observe = |step: Step| step.in_words().into_iter().for_each(note);
+    recipe.train(train, &mut observe, |model| {
+        let has_errors = test.has_values && !model.prior.is_for_events();
+        let test = Test::new(&model, test, recipe.settings.estimates_propensities());
+        let [errors, weighed_errors] = test.errors()?.map(|errors| has_errors.then_some(errors));
+        let seconds = start.elapsed().as_secs_f32();
+        let ([lists, weighed_lists], coverage) = test.lists(recipe.threads)?;
+        let mut figures = vec![
+            ("rmse", errors.map(|errors| errors.rmse())),
+            ("mae", errors.map(|errors| errors.mae())),
+            ("ndcg_at_10", Some(lists.ndcg())),
+            ("recall_at_10", Some(lists.recall())),
+            ("coverage", Some(coverage)),
+        ];
+        if test.is_weighted() {
+            figures.extend([
+                ("ips_rmse", weighed_errors.map(|errors| errors.rmse())),
+                ("ips_mae", weighed_errors.map(|errors| errors.mae())),
+                ("ips_recall_at_10", Some(weighed_lists.recall())),
+            ]);
+        }
+        figures.push(("seconds", Some(seconds)));
+        let figures = figures.into_iter().map(|(name, figure)| (name, figure.map(f64::from)));
+        Ok(figures.chain([("image_bytes", Some(device_image::size(&model) as f64))]).collect())
+    })
 }

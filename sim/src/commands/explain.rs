@@ -1,5 +1,7 @@
 use anyhow::Result;
 use clap::Args;
+use picorec::factors::Row;
+use picorec::model::{Algorithm, Focus};
 use picorec::neighbours::Neighbourhood;
 use picorec::{ItemId, Model, Source, UserId};
 use serde_json::json;
@@ -44,16 +46,23 @@ impl Explain {
             let item = or_stranger(model.item_named(&self.item), ItemId::UNKNOWN);
             let mut slots = model.slots();
             let mut recommender = model.recommender(&mut slots)?;
-            let prediction = recommender.predict(user, item);
-            let (details, mut terms) = match recommender
-                .neighbourhood(user)
-                .filter(|_| prediction.source == Source::Model)
-            {
-                Some(neighbours) => {
-                    (&["similarity", "rating", "share"][..], votes(model, neighbours, item, format))
-                }
-                None => (&["user_factor", "item_factor"][..], factors(model, user, item)),
-            };
+            let focus = recommender.focus(model.person(user));
+            let prediction = focus.predict(item);
+            let (details, mut terms) =
+                match focus.neighbourhood().filter(|_| prediction.source == Source::Model) {
+                    Some(neighbours) => {
+                        (&["similarity", "rating", "share"][..], votes(model, neighbours, item))
+                    }
+                    None if model.nearest.count() > 0 => {
+                        let mut terms = factors(model, user, item);
+                        terms.extend(nearest_votes(model, &focus, item));
+                        (&["similarity", "residual"][..], terms)
+                    }
+                    None => (&["user_factor", "item_factor"][..], factors(model, user, item)),
+                };
+            if format == Format::Table && model.slots_needed() > 0 {
+                sum_the_faintest(&mut terms);
+            }
 
             if format != Format::Json {
                 terms.push(Term::plain("score", prediction.score));
@@ -92,8 +101,12 @@ impl Explain {
 fn factors(model: &Model, user: UserId, item: ItemId) -> Vec<Term> {
     let predictor = &model.predictor;
     let (user, item) = (predictor.user(user), predictor.item(item));
-    let start =
-        if user.is_some() && item.is_some() { predictor.offset } else { predictor.scale.mean };
+    let has_bias = |row: Option<Row>| row.is_some_and(|row| row.bias != 0.0);
+    let start = if has_bias(user) || has_bias(item) || user.and(item).is_some() {
+        predictor.offset
+    } else {
+        predictor.scale.mean
+    };
     let mut terms = vec![Term::plain("mean", start)];
     terms.extend(user.map(|user| Term::plain("user bias", user.bias)));
     terms.extend(item.map(|item| Term::plain("item bias", item.bias)));
@@ -111,27 +124,47 @@ fn factors(model: &Model, user: UserId, item: ItemId) -> Vec<Term> {
     terms
 }
 
-fn votes(model: &Model, neighbours: &Neighbourhood, item: ItemId, format: Format) -> Vec<Term> {
+fn votes(model: &Model, neighbours: &Neighbourhood, item: ItemId) -> Vec<Term> {
     let tally = neighbours.tally(item);
     let mut voters: Vec<_> =
         neighbours.voters(item).filter(|voter| voter.similarity != 0.0).collect();
     voters.sort_by(|first, second| second.similarity.abs().total_cmp(&first.similarity.abs()));
-    let shown = if format == Format::Table { NEIGHBOURS_SHOWN } else { usize::MAX };
-    let (named, others) = voters.split_at(shown.min(voters.len()));
-
     let mut terms =
         Vec::from_iter((tally.centre() != 0.0).then(|| Term::plain("own mean", tally.centre())));
-    terms.extend(named.iter().map(|voter| Term {
+    terms.extend(voters.iter().map(|voter| Term {
         name: format!("user {}", model.user_name(voter.user)),
         details: [voter.similarity, voter.rating, tally.share(voter)].map(Some),
         value: tally.contribution(voter),
     }));
+    terms
+}
+
+fn nearest_votes(model: &Model, focus: &Focus, item: ItemId) -> Vec<Term> {
+    let name = |neighbour: u32| match model.algorithm {
+        Algorithm::ItemKnn => format!(
+            "item {} {}",
+            model.item_name(ItemId(neighbour)),
+            model.title(ItemId(neighbour))
+        ),
+        _ => format!("user {}", model.user_name(UserId(neighbour))),
+    };
+    let terms = focus.votes(item).map(|(vote, value)| Term {
+        name: name(vote.neighbour as u32).trim_end().into(),
+        details: [Some(vote.similarity), Some(vote.residual), None],
+        value,
+    });
+    terms.collect()
+}
+
+/// Neighbours come last, nearest first.
+fn sum_the_faintest(terms: &mut Vec<Term>) {
+    let plain = terms.iter().take_while(|term| term.details[0].is_none()).count();
+    let others = terms.split_off(terms.len().min(plain + NEIGHBOURS_SHOWN));
     if !others.is_empty() {
         terms.push(Term {
             name: counted(others.len(), "other"),
-            details: [None, None, Some(others.iter().map(|voter| tally.share(voter)).sum())],
-            value: others.iter().map(|voter| tally.contribution(voter)).sum(),
+            details: [None, None, others.iter().map(|term| term.details[2]).sum()],
+            value: others.iter().map(|term| term.value).sum(),
         });
     }
-    terms
 }

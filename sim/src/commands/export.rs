@@ -2,10 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
-use picorec::model::{Algorithm, Int8Items, Names};
+use picorec::model::Int8Items;
 use picorec::{Errors, ItemId, Model, UserId, image};
 
 use crate::boards::{Board, Memory};
+use crate::device_image::{People, as_int8, for_device, item_numbers};
 use crate::input::RatingsOptions;
 use crate::input::ratings::Dataset;
 use crate::model_file::{self, ModelFile};
@@ -13,7 +14,7 @@ use crate::output::file::OutputFile;
 use crate::output::report::{self, Cell, Format};
 use crate::output::terminal::{listed, note};
 use crate::serving::Serving;
-use crate::subset::People;
+use crate::training::algorithm_name;
 
 /// A device numbers each side in 16 bits.
 const MAX_IDS: usize = u16::MAX as usize;
@@ -94,7 +95,7 @@ impl Export {
                         shape(smallest, &people, false),
                     ),
                     (
-                        !users.is_empty() && full.slots_needed() == 0,
+                        !users.is_empty() && !People::are_the_model(full),
                         "fewer --users",
                         shape(smallest, &nobody, false),
                     ),
@@ -115,8 +116,9 @@ impl Export {
             return Ok((0..).map(UserId).take(model.user_names.ends.len()).collect());
         }
         ensure!(
-            model.algorithm.similarity().is_none(),
-            "a cosine model is its users' ratings: add --all-users to put them on the device, or train another --algo"
+            !People::are_the_model(model),
+            "a {} model is its users' ratings: add --all-users to put them on the device, or train another --algo",
+            algorithm_name(model.algorithm)
         );
         let mut users =
             self.users.iter().map(|name| model.user_named(name)).collect::<Result<Vec<_>>>()?;
@@ -144,7 +146,7 @@ impl Export {
                         "training at --rank {} and exporting with --int8 --no-titles",
                         4 * quads
                     ),
-                    _ if smallest.slots_needed() > 0 => "training with --algo sgd".into(),
+                    _ if smallest.slots_needed() > 0 => "training with --algo als".into(),
                     _ => "training on fewer items".into(),
                 });
             }
@@ -209,35 +211,4 @@ impl Export {
         }
         Ok(facts)
     }
-}
-
-fn as_int8<'a>(mut model: Model<'a>, memory: &'a mut [f32]) -> Result<Model<'a>> {
-    (model.int8, model.order) = Int8Items::quantize(&model.predictor, memory)?;
-    model.predictor.items = Default::default();
-    // Only a model with no biases needs the counts, to have something for a stranger.
-    if model.algorithm != Algorithm::TextbookSgd {
-        model.item_counts = &[];
-    }
-    Ok(model)
-}
-
-/// The items' names as numbers, if all of them read back the same.
-fn item_numbers(model: &Model) -> Option<Vec<u16>> {
-    let number = |name: &str| name.parse::<u16>().ok().filter(|number| number.to_string() == name);
-    (0..model.item_count()).map(|item| number(model.item_names.get(item)?)).collect()
-}
-
-fn for_device<'a>(
-    mut model: Model<'a>,
-    people: &'a People,
-    numbers: Option<&'a [u16]>,
-    titles: bool,
-) -> Model<'a> {
-    if let Some(numbers) = numbers {
-        (model.item_numbers, model.item_names) = (numbers, Names::default());
-    }
-    if !titles {
-        model.titles = Names::default();
-    }
-    people.in_place_of_those_in(model)
 }

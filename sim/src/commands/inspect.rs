@@ -20,7 +20,7 @@ impl Inspect {
     }
 }
 
-fn facts(model: &Model) -> [(&'static str, Cell<'static>); 14] {
+fn facts(model: &Model) -> [(&'static str, Cell<'static>); 16] {
     let predictor = &model.predictor;
     let titled = (0..model.titles.ends.len()).filter(|&item| model.titles.get(item) != Some(""));
     let parameters = (predictor.users.biases.len() + model.item_count()) * (predictor.rank + 1);
@@ -31,6 +31,8 @@ fn facts(model: &Model) -> [(&'static str, Cell<'static>); 14] {
         ("items", model.item_count().into()),
         ("ratings", model.rated.items.count().into()),
         ("titles", titled.count().into()),
+        ("attributes", model.attribute_names.ends.len().into()),
+        ("learns_from", if model.prior.is_for_events() { "events" } else { "ratings" }.into()),
         ("rank", predictor.rank.into()),
         ("item_values", if model.int8.count() > 0 { "int8" } else { "f32" }.into()),
         ("lowest_rating", predictor.scale.min.into()),

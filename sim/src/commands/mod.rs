@@ -4,11 +4,13 @@ mod demo;
 mod eval;
 mod explain;
 mod export;
+mod import;
 mod inspect;
 mod pca;
 mod predict;
 mod recommend;
 mod similar;
+mod survey;
 mod train;
 
 use anyhow::Result;
@@ -21,12 +23,14 @@ use crate::threads::Threads;
 pub enum Command {
     /// A tour of the methods, on a built-in table
     Demo,
-    /// Train a model on a file of ratings
+    /// Train a model on a file of ratings or events, or on a catalogue alone
     Train(train::Train),
     /// Predict a rating for each user and item in a file
     Predict(predict::Predict),
     /// List the best items that a person has not rated
     Recommend(recommend::Recommend),
+    /// Ask a newcomer about the few items that tell most of their taste
+    Survey(survey::SurveyCommand),
     /// List the people most like a person, or the items most like an item
     Similar(similar::Similar),
     /// Show one prediction term by term
@@ -37,6 +41,8 @@ pub enum Command {
     Pca(pca::PcaCommand),
     /// Write the image that a device serves
     Export(export::Export),
+    /// Make a model from factors that were trained elsewhere
+    Import(import::Import),
     /// Show what a model holds, and the flash and RAM that it needs
     Inspect(inspect::Inspect),
 }
@@ -53,6 +59,8 @@ impl Command {
             Self::Eval(command) => command.run(format, threads),
             Self::Pca(command) => command.run(format),
             Self::Export(command) => command.run(format),
+            Self::Survey(command) => command.run(format),
+            Self::Import(command) => command.run(),
             Self::Inspect(command) => command.run(format),
         }
     }

@@ -1,6 +1,7 @@
 use anyhow::{Result, ensure};
 use clap::{ArgGroup, Args};
 use picorec::Model;
+use picorec::model::Algorithm;
 use picorec::rank::Scored;
 
 use crate::model_file::ModelFile;
@@ -29,8 +30,8 @@ impl Similar {
     pub fn run(self, format: Format) -> Result<()> {
         self.model.open(|model| {
             ensure!(
-                model.predictor.rank > 0 || model.algorithm.similarity().is_some(),
-                "a {} model cannot tell what is similar: train with --algo sgd, svd or cosine",
+                model.predictor.rank > 0 || model.slots_needed() > 0,
+                "a {} model cannot tell what is similar: train with --algo als, implicit or user-knn",
                 algorithm_name(model.algorithm)
             );
             match (&self.user, &self.item) {
@@ -41,6 +42,10 @@ impl Similar {
     }
 
     fn users(&self, model: &Model, name: &str, format: Format) -> Result<()> {
+        ensure!(
+            model.algorithm != Algorithm::ItemKnn,
+            "an item-knn model compares only items: use --item, or train with --algo user-knn"
+        );
         let user = model.user_named(name)?;
         let mut places = vec![Scored::default(); self.n.min(model.user_names.ends.len())];
         let list = model.similar_users(user, &mut model.slots(), &mut places)?;

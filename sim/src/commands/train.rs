@@ -1,35 +1,36 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
-use picorec::factors::{Epoch, Predictor};
-use picorec::{Model, image};
+use picorec::Model;
+use picorec::factors::{Epoch, Trial};
 
+use crate::input::RatingsOptions;
+use crate::input::catalogue::Catalogue;
 use crate::input::ratings::Dataset;
-use crate::input::{RatingsOptions, titles};
 use crate::model_file;
-use crate::ordering::with_scan_order;
 use crate::output::file::OutputFile;
 use crate::output::report::{self, Cell, Format};
 use crate::output::terminal::{counted, note};
-use crate::serving::Serving;
+use crate::testing::Test;
 use crate::threads::Threads;
-use crate::training::{Algo, Settings, Training, algorithm_name};
+use crate::training::{self, Algo, Recipe, Settings, Step};
 
 #[derive(Args)]
 pub struct Train {
-    /// The ratings: a row to each user, item and value, or a grid. Use - for standard input
-    data: PathBuf,
+    /// The ratings or events: a row to each user, item and maybe value, or a grid. Use - for standard input
+    #[arg(required_unless_present = "items")]
+    data: Option<PathBuf>,
     /// Where to write the model
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
-    /// The algorithm [default: sgd; popular for a file with no values]
-    #[arg(long)]
+    /// The algorithm [default: als; implicit for events]
+    #[arg(long, requires = "data")]
     algo: Option<Algo>,
-    /// Ratings to report the error on. They never affect training
-    #[arg(long, value_name = "FILE")]
+    /// Ratings or events to report on. They never affect training
+    #[arg(long, value_name = "FILE", requires = "data")]
     test: Option<PathBuf>,
-    /// A catalogue of item ids and titles, to keep in the model
+    /// A catalogue of item ids, titles and attributes. With no DATA, the model is made from it alone
     #[arg(long, value_name = "FILE")]
     items: Option<PathBuf>,
     #[command(flatten)]
@@ -40,59 +41,100 @@ pub struct Train {
 
 impl Train {
     pub fn run(self, format: Format, threads: &Threads) -> Result<()> {
-        let inputs = [Some(self.data.as_path()), self.test.as_deref(), self.items.as_deref()];
-        let output = OutputFile::check(&self.output, &inputs)?;
-        let dataset = Dataset::read(&self.data, &self.reading)?;
-        let test =
-            self.test.as_deref().map(|path| Dataset::read(path, &self.reading)).transpose()?;
-        let test = test.map(|test| test.renumbered_for(dataset.users.view(), dataset.items.view()));
-        let read_titles = |path| titles::read(path, dataset.items.view(), &self.reading.text);
-        let titles = self.items.as_deref().map(read_titles).transpose()?.unwrap_or_default();
-        let algo = self.algo.unwrap_or(Algo::default_for(&dataset));
+        let output = OutputFile::check(
+            &self.output,
+            &[self.data.as_deref(), self.test.as_deref(), self.items.as_deref()],
+        )?;
+        match (&self.data, &self.items) {
+            (Some(data), _) => self.on_ratings(data, &output, format, threads),
+            (None, items) => {
+                let catalogue = Catalogue::read(
+                    items.as_deref().unwrap_or(Path::new("")),
+                    Default::default(),
+                    &self.reading.text,
+                )?;
+                note(training::from_catalogue(&catalogue, self.settings.rank, |model| {
+                    model_file::save_and_describe(&model, &output)
+                })?);
+                print_steps(&[], &[], false, format)
+            }
+        }
+    }
+
+    fn on_ratings(
+        &self,
+        data: &Path,
+        output: &OutputFile,
+        format: Format,
+        threads: &Threads,
+    ) -> Result<()> {
+        let dataset = Dataset::read(data, &self.settings.reading(&self.reading, true))?;
+        let test = self
+            .test
+            .as_deref()
+            .map(|path| Dataset::read(path, &self.settings.reading(&self.reading, false)))
+            .transpose()?;
+        let test_ratings = test
+            .as_ref()
+            .map(|test| test.renumbered_for(dataset.users.view(), dataset.items.view()));
+        let catalogue = self
+            .items
+            .as_ref()
+            .map(|path| Catalogue::read(path, dataset.items.view(), &self.reading.text))
+            .transpose()?;
+        let algo = self.algo.unwrap_or(self.settings.default_algo(&dataset));
+        ensure!(
+            self.settings.ips.is_none() || algo.takes_weights(),
+            "--ips needs --algo als or --algo implicit"
+        );
         self.settings.note_unused(&[algo]);
 
-        let mut epochs = Vec::new();
-        let mut observe = |epoch: &Epoch, predictor: &Predictor| {
-            epochs.push((*epoch, test.as_ref().map(|test| predictor.errors(test).rmse())));
+        let (mut epochs, mut trials) = (Vec::new(), Vec::new());
+        let mut observe = |step: Step| match step {
+            Step::Epoch(epoch, model) => epochs.push((
+                *epoch,
+                model.zip(test_ratings.as_ref()).map(|(model, test)| model.errors(test).rmse()),
+            )),
+            Step::Tried(trial) => trials.push(*trial),
+            _ => step.in_words().into_iter().for_each(note),
         };
-        let Dataset { users, items, ratings, .. } = dataset;
-        let (settings, observe) = (&self.settings, &mut observe);
-        let training = Training {
-            algo,
-            settings,
-            users: users.count(),
-            items: items.count(),
-            threads,
-            observe,
-        };
-        let save = |model: Model| {
-            let model = Model {
-                user_names: users.view(),
-                item_names: items.view(),
-                titles: titles.view(),
-                ..model
-            };
-            let test_rmse = test.as_ref().map(|test| model.test_on(test)).transpose()?;
-            model_file::save(&model, &output)?;
-            let mut summary =
-                format!("wrote {}: {}", self.output.display(), algorithm_name(model.algorithm));
-            if model.predictor.rank > 0 {
-                summary += &format!(", rank {}", model.predictor.rank);
-            }
-            summary += &format!(", {} bytes", image::size(&model));
-            Ok(summary
-                + &test_rmse
-                    .map(|errors| format!(", test RMSE {:.4}", errors.rmse()))
-                    .unwrap_or_default())
-        };
-        let summary = training.run(ratings, |model| with_scan_order(model, save))?;
-
-        if !epochs.is_empty() || format != Format::Table {
-            print_epochs(&epochs, test.is_some(), format)?;
-        }
+        let recipe =
+            Recipe { algo, settings: &self.settings, catalogue: catalogue.as_ref(), threads };
+        let summary = recipe.train(dataset, &mut observe, |model| {
+            let figure =
+                test.as_ref().map(|test| test_in_words(&model, test, threads)).transpose()?;
+            Ok(model_file::save_and_describe(&model, output)? + &figure.unwrap_or_default())
+        })?;
+        print_steps(&epochs, &trials, test.is_some() && algo == Algo::Sgd, format)?;
         note(summary + &epochs_in_words(&epochs));
         Ok(())
     }
+}
+
+fn test_in_words(model: &Model, test: &Dataset, threads: &Threads) -> Result<String> {
+    let test = Test::new(model, test, false);
+    Ok(if model.prior.is_for_events() {
+        format!(", test NDCG@10 {:.4}", test.lists(threads)?.0[0].ndcg())
+    } else {
+        format!(", test RMSE {:.4}", test.errors()?[0].rmse())
+    })
+}
+
+fn print_steps(
+    epochs: &[(Epoch, Option<f32>)],
+    trials: &[Trial],
+    has_test_file: bool,
+    format: Format,
+) -> Result<()> {
+    if !trials.is_empty() {
+        let rows = trials.iter().map(|trial| -> [Cell; 3] {
+            [trial.confidence.into(), trial.regularization.into(), trial.ndcg.into()]
+        });
+        report::print(format, &["alpha", "reg", "holdout_ndcg_at_10"], rows)?;
+    } else if !epochs.is_empty() || format != Format::Table {
+        print_epochs(epochs, has_test_file, format)?;
+    }
+    Ok(())
 }
 
 fn print_epochs(

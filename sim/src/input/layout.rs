@@ -20,11 +20,13 @@ pub enum Shape {
 }
 
 pub struct Columns {
-    pub user: usize,
+    /// Without one, the rows are all one person's.
+    pub user: Option<usize>,
     pub item: usize,
     /// Without one, each row is one event.
     pub value: Option<usize>,
     pub time: Option<usize>,
+    pub propensity: Option<usize>,
     /// Whether the values are counts of events, not ratings.
     pub counts: bool,
 }
@@ -36,6 +38,8 @@ pub fn shape(table: &Table, options: &RatingsOptions) -> Result<Shape> {
     let is_long = !options.columns.is_empty()
         || named(Role::Rating)
         || named(Role::Count)
+        || options.propensities.as_ref().is_some_and(|wanted| wanted.is_required)
+        || is_one_person(table, options)
         || (named(Role::Item) && !turned);
     match options.layout {
         Some(Layout::Matrix) => Ok(Shape::Matrix),
@@ -43,6 +47,16 @@ pub fn shape(table: &Table, options: &RatingsOptions) -> Result<Shape> {
         None if !is_long && is_grid(table)? => Ok(Shape::Grid { turned }),
         None | Some(Layout::Long) => long_columns(table, options).map(Shape::Long),
     }
+}
+
+fn is_one_person(table: &Table, options: &RatingsOptions) -> bool {
+    let names = table.header.as_deref().unwrap_or_default();
+    let named = |role: Role| role.find(names).is_some();
+    options.may_be_one_person
+        && options.columns.is_empty()
+        && named(Role::Item)
+        && !named(Role::User)
+        && free_columns(table).is_empty()
 }
 
 fn is_grid(table: &Table) -> Result<bool> {
@@ -113,7 +127,7 @@ fn value_column(names: &[String]) -> Option<usize> {
 /// The columns whose names say nothing. An unnamed first column is a row number.
 fn free_columns(table: &Table) -> Vec<usize> {
     let names = table.header.as_deref().unwrap_or_default();
-    let roles = [Role::User, Role::Item, Role::Rating, Role::Count, Role::Time];
+    let roles = [Role::User, Role::Item, Role::Rating, Role::Count, Role::Time, Role::Propensity];
     let taken = roles.map(|role| role.find(names));
     let row_numbers = names.first().is_some_and(|name| {
         name.is_empty() || (name.eq_ignore_ascii_case("id") && table.min_cells > 3)
@@ -124,15 +138,22 @@ fn free_columns(table: &Table) -> Vec<usize> {
 fn long_columns(table: &Table, options: &RatingsOptions) -> Result<Columns> {
     ensure!(options.columns.len() <= 3, "--columns takes at most three: user,item,value");
     let names = table.header.as_deref().unwrap_or_default();
-    let [user, item] = id_columns(table, &options.columns)?;
+    let (user, item) = match Role::Item.find(names).filter(|_| is_one_person(table, options)) {
+        Some(item) => (None, item),
+        None => id_columns(table, &options.columns).map(|[user, item]| (Some(user), item))?,
+    };
+    let propensity = match &options.propensities {
+        Some(wanted) if wanted.is_required => Some(table.column(&wanted.column)?),
+        wanted => wanted.as_ref().and_then(|wanted| table.column(&wanted.column).ok()),
+    };
     let mut free = free_columns(table);
-    free.retain(|column| ![user, item].contains(column));
+    free.retain(|&column| ![user, Some(item), propensity].contains(&Some(column)));
     let told_time = options.time.as_ref().map(|time| table.column(time)).transpose()?;
     let unnamed_time = free.iter().copied().find(|&at| holds_times(table, at));
     let time = told_time.or(Role::Time.find(names)).or(unnamed_time);
     free.retain(|&column| Some(column) != time);
 
-    let named_value = value_column(names);
+    let named_value = value_column(names).filter(|&column| Some(column) != propensity);
     let value = match (options.columns.as_slice(), named_value, free.as_slice()) {
         ([_, _, value], ..) => Some(table.column(value)?),
         ([_, _], ..) | (_, None, []) => None,
@@ -143,7 +164,7 @@ fn long_columns(table: &Table, options: &RatingsOptions) -> Result<Columns> {
     };
     let guessed =
         table.header.is_some() && options.columns.is_empty() && Role::Item.find(names).is_none();
-    let people: HashSet<_> = table.sample.iter().map(|row| row.get(user)).collect();
+    let people: HashSet<_> = table.sample.iter().map(|row| row.get(user?)).collect();
     if guessed
         && options.layout.is_none()
         && value.is_some()
@@ -153,7 +174,11 @@ fn long_columns(table: &Table, options: &RatingsOptions) -> Result<Columns> {
         return Err(list_or_grid(table));
     }
     let counts = value.is_none() || value == Role::Count.find(names);
-    Ok(Columns { user, item, value, time, counts })
+    ensure!(
+        propensity.is_none() || ![user, Some(item), value].contains(&propensity),
+        "--ips names a column that holds the user, the item or the value"
+    );
+    Ok(Columns { user, item, value, time, propensity, counts })
 }
 
 /// Whether a column holds Unix times since 1973, or dates.
@@ -164,11 +189,10 @@ fn holds_times(table: &Table, column: usize) -> bool {
         .filter_map(|row| row.get(column))
         .filter(|cell| !cell.is_empty())
         .peekable();
-    cells.peek().is_some()
-        && cells.all(|cell| {
-            cell.parse::<f64>().is_ok_and(|number| number >= 1e8)
-                || super::repeats::parse_date(cell).is_some()
-        })
+    let is_unix = cells.peek().is_some()
+        && cells.all(|cell| cell.parse::<f64>().is_ok_and(|number| number >= 1e8));
+    is_unix
+        || (!table.is_numeric(column) && super::times::Calendar::of_column(table, column).is_some())
 }
 
 fn unclear(table: &Table) -> anyhow::Error {

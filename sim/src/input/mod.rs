@@ -1,7 +1,12 @@
 //! Users' files. Every command reads through one `Table`.
 
+pub mod attributes;
+pub mod catalogue;
+mod cells;
 mod dialect;
+pub mod factor_tables;
 mod header;
+pub mod history;
 mod layout;
 pub mod lookalikes;
 pub mod names;
@@ -14,7 +19,7 @@ mod roles;
 pub mod samples;
 mod source;
 mod table;
-pub mod titles;
+pub mod times;
 
 use clap::{Args, ValueEnum};
 use encoding_rs::Encoding;
@@ -56,9 +61,12 @@ pub struct RatingsOptions {
     /// Columns by name or by number from 1: user,item and maybe value. For pca of a table, those to use
     #[arg(long, value_delimiter = ',', value_name = "LIST")]
     pub columns: Vec<String>,
-    /// The time column, which decides between repeated ratings
+    /// The time column. Of repeated ratings, the latest wins
     #[arg(long, value_name = "COLUMN")]
     pub time: Option<String>,
+    /// The order of day and month, where dates such as 03/04/2024 do not show it
+    #[arg(long, value_name = "ORDER")]
+    pub date_order: Option<times::DateOrder>,
     /// The shape of the file
     #[arg(long)]
     pub layout: Option<Layout>,
@@ -67,6 +75,11 @@ pub struct RatingsOptions {
     pub repeats: Option<Repeats>,
     #[command(flatten)]
     pub text: TextOptions,
+    #[arg(skip)]
+    pub propensities: Option<ratings::Propensities>,
+    /// Whether a header with no column of users means that the rows are all one person's.
+    #[arg(skip)]
+    pub may_be_one_person: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -39,10 +39,19 @@ impl NameList {
         Ok(())
     }
 
+    pub fn of<'a>(names: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+        let mut list = Self::default();
+        names.into_iter().try_for_each(|name| list.push(name))?;
+        Ok(list)
+    }
+
+    pub fn quiet_positions_in(&self, known: Names<'_>) -> Vec<u32> {
+        self.iter().map(|name| known.find(name).map_or(u32::MAX, |at| at as u32)).collect()
+    }
+
     /// The position of each of these names among a model's, or `u32::MAX`. Says if any is missing.
     pub fn positions_in(&self, known: Names<'_>, kind: &str) -> Vec<u32> {
-        let position = |name| known.find(name).map_or(u32::MAX, |at| at as u32);
-        let positions: Vec<u32> = self.iter().map(position).collect();
+        let positions = self.quiet_positions_in(known);
         let mut missing = self.iter().zip(&positions).filter(|(_, at)| **at == u32::MAX);
         if let Some((first, _)) = missing.next() {
             let problem = lookalikes::not_found(first, known, kind);
@@ -103,6 +112,10 @@ impl Interner {
         }
         self.names.push(checked()?)?;
         Ok(next)
+    }
+
+    pub fn number_of(&mut self, name: &str) -> Result<u32> {
+        self.number(name.as_bytes(), || Ok(name))
     }
 
     /// The names in [`Names::order`], and the new position of each number. A model then does not

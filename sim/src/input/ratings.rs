@@ -2,52 +2,107 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use picorec::model::Names;
 use picorec::ratings::Scale;
 use picorec::{ItemId, Rating, UserId};
 
-use super::layout::{self, Shape};
-use super::names::{Interner, NameList};
+use super::cells::Reader;
+use super::layout::{self, Columns, Shape};
+use super::names::NameList;
 use super::table::{Row, Table};
-use super::{Layout, RatingsOptions, Repeats, TextOptions, lookalikes, repeats, roles};
-use crate::output::terminal::{counted, note, quoted};
+use super::times::{Clock, Time};
+use super::{Layout, RatingsOptions, Repeats, TextOptions, lookalikes, repeats};
+use crate::output::terminal::{counted, note};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Dataset {
     pub users: NameList,
     pub items: NameList,
     /// In [`Rating::key`] order, one to a pair.
     pub ratings: Vec<Rating>,
+    /// One to each rating, if the file has a column of propensities.
+    pub inverse_propensities: Vec<f32>,
     /// False for a log of events with no value column.
     pub has_values: bool,
+    /// Whether the values count clicks, plays or purchases.
+    pub is_events: bool,
 }
 
-impl Dataset {
-    /// Reads a file, and says on standard error what was read.
-    pub fn read(path: &Path, options: &RatingsOptions) -> Result<Self> {
+/// The column with the chance that each row's item was shown.
+#[derive(Clone, Debug)]
+pub struct Propensities {
+    pub column: String,
+    pub is_required: bool,
+}
+
+/// A file whose layout is known, and which can be read more than once.
+pub struct RatingsFile {
+    table: Table,
+    shape: Shape,
+    options: RatingsOptions,
+}
+
+impl RatingsFile {
+    pub fn open(path: &Path, options: &RatingsOptions) -> Result<Self> {
         let header = options.layout.and_then(|layout| match layout {
             Layout::Long => None,
             Layout::Grid | Layout::Matrix => Some(layout == Layout::Grid),
         });
         let text = TextOptions { header: header.or(options.text.header), ..options.text.clone() };
         let table = Table::open(path, &text, &options.columns)?;
-        ensure!(!table.sample.is_empty(), "{} has a header and no ratings", table.name);
-        let shape = layout::shape(&table, options)?;
-        let mut reader = Reader { table: &table, shape: &shape, names: Default::default() };
+        ensure!(
+            options.may_be_one_person || !table.sample.is_empty(),
+            "{} has a header and no ratings",
+            table.name
+        );
+        Ok(Self { shape: layout::shape(&table, options)?, table, options: options.clone() })
+    }
 
-        let mut ratings = Vec::new();
+    pub fn is_empty(&self) -> bool {
+        self.table.sample.is_empty()
+    }
+
+    fn columns(&self) -> Option<&Columns> {
+        if let Shape::Long(columns) = &self.shape { Some(columns) } else { None }
+    }
+
+    fn reader(&self) -> Reader<'_> {
+        Reader { table: &self.table, shape: &self.shape, names: Default::default() }
+    }
+
+    /// The time of each rating, in the order of the file.
+    pub fn times(&self) -> Result<Vec<Time>> {
+        let column = self.columns().and_then(|columns| columns.time);
+        let column = column.with_context(|| {
+            format!("{} has no time column: name one with --time", self.table.name)
+        })?;
+        let (mut clock, mut times) =
+            (Clock::new(&self.table, column, self.options.date_order)?, Vec::new());
+        self.reader().for_each(|_, row| {
+            times.push(
+                clock
+                    .read(row)?
+                    .ok_or_else(|| row.error(column, "is not a time, and every row needs one"))?,
+            );
+            Ok(())
+        })?;
+        Ok(times)
+    }
+
+    /// Reads the ratings whose positions in the file `keep` names, and says what was read.
+    pub fn read(&self, keep: impl Fn(usize) -> bool) -> Result<Dataset> {
+        let (mut reader, name) = (self.reader(), &self.table.name);
+        let (mut ratings, mut positions) = (Vec::new(), 0..);
         let skipped = reader.for_each(|rating, _| {
-            ratings.push(rating);
+            if positions.next().is_some_and(&keep) {
+                ratings.push(rating);
+            }
             Ok(())
         })?;
         let rows = ratings.len();
-        ensure!(
-            rows > 0,
-            "{} has no ratings: every row lacks a user, an item or a value",
-            table.name
-        );
-        ensure!(rows < u32::MAX as usize, "{} has over 4 billion ratings", table.name);
+        ensure!(rows > 0, "{name} has no ratings: every row lacks a user, an item or a value");
+        ensure!(rows < u32::MAX as usize, "{name} has over 4 billion ratings");
         let [(users, user_places), (items, item_places)] =
             [reader.names[0].sorted()?, reader.names[1].sorted()?];
         let renumber = |rating: Rating| {
@@ -60,21 +115,37 @@ impl Dataset {
         ratings.iter_mut().for_each(|rating| *rating = renumber(*rating));
         repeats::sort(&mut ratings, users.count());
 
-        let long = if let Shape::Long(columns) = &shape { Some(columns) } else { None };
-        let counts = long.is_some_and(|columns| columns.counts);
-        let rule = options.repeats.unwrap_or(if counts { Repeats::Sum } else { Repeats::Latest });
-        let time = long.and_then(|columns| columns.time).filter(|_| rule == Repeats::Latest);
+        let counts = self.columns().is_some_and(|columns| columns.counts);
+        let rule =
+            self.options.repeats.unwrap_or(if counts { Repeats::Sum } else { Repeats::Latest });
+        let time =
+            self.columns().and_then(|columns| columns.time).filter(|_| rule == Repeats::Latest);
         let rule = if rule == Repeats::Latest && time.is_none() { Repeats::Last } else { rule };
         let disputed = repeats::merge(&mut ratings, rule == Repeats::Sum, time.is_some());
-        if let Some(time) = time.filter(|_| !disputed.is_empty()) {
-            // Few files need their times, so they are not kept from the first reading.
+
+        // Few files need their times or propensities, so they are not kept from the first reading.
+        let mut read_again = |visit: &mut dyn FnMut(Rating, &Row) -> Result<()>| {
+            let mut positions = 0..;
+            reader.for_each(|rating, row| {
+                if positions.next().is_some_and(&keep) {
+                    visit(renumber(rating), row)
+                } else {
+                    Ok(())
+                }
+            })
+        };
+        if let Some(column) = time.filter(|_| !disputed.is_empty()) {
+            let why = "times are needed to settle a repeated rating, unless --repeats last goes by the order of the file";
+            let mut clock =
+                Clock::new(&self.table, column, self.options.date_order).context(why)?;
             let mut latest: hashbrown::HashMap<_, _, foldhash::fast::RandomState> = disputed
                 .into_iter()
                 .map(|at| (ratings[at].key(), (at, f64::NEG_INFINITY)))
                 .collect();
-            reader.for_each(|rating, row| {
-                if let Some((at, latest)) = latest.get_mut(&renumber(rating).key()) {
-                    let time = repeats::time(row, time)?;
+            read_again(&mut |rating, row| {
+                if let Some((at, latest)) = latest.get_mut(&rating.key()) {
+                    let time =
+                        clock.read(row).context(why)?.map_or(f64::NEG_INFINITY, |time| time.utc);
                     if time >= *latest {
                         (*latest, ratings[*at].value) = (time, rating.value);
                     }
@@ -82,9 +153,27 @@ impl Dataset {
                 Ok(())
             })?;
         }
+        let mut sums = Vec::new();
+        if let Some(column) = self.columns().and_then(|columns| columns.propensity) {
+            sums = vec![[0.0; 2]; ratings.len()];
+            read_again(&mut |rating, row| {
+                let [sum, count] =
+                    &mut sums[ratings.partition_point(|other| other.key() < rating.key())];
+                (*sum, *count) = (*sum + inverse_propensity(row, column)?, *count + 1.0);
+                Ok(())
+            })?;
+        }
 
-        let has_values = long.is_none_or(|columns| columns.value.is_some());
-        let dataset = Self { users, items, ratings, has_values };
+        let dataset = Dataset {
+            users,
+            items,
+            inverse_propensities: sums.into_iter().map(|[sum, count]| sum / count).collect(),
+            has_values: self.columns().is_none_or(|columns| columns.value.is_some()),
+            is_events: counts || rule == Repeats::Sum,
+            ratings,
+        };
+        // Some names may be only in the ratings that were not kept.
+        let dataset = if positions.start > rows { dataset.part(|_| true)? } else { dataset };
         note(dataset.summary(&reader, skipped, rows - dataset.ratings.len(), rule));
         let twins = [(&dataset.users, "user"), (&dataset.items, "item")];
         twins
@@ -93,11 +182,58 @@ impl Dataset {
             .for_each(note);
         Ok(dataset)
     }
+}
+
+fn inverse_propensity(row: &Row, column: usize) -> Result<f32> {
+    match row.number(column)? {
+        Some(chance) if (1e-12..=1e12).contains(&chance) => Ok((1.0 / chance) as f32),
+        _ => Err(row.error(column, "is no propensity: each row needs one above 0")),
+    }
+}
+
+impl Dataset {
+    /// Reads a file, and says on standard error what was read.
+    pub fn read(path: &Path, options: &RatingsOptions) -> Result<Self> {
+        RatingsFile::open(path, options)?.read(|_| true)
+    }
+
+    /// The ratings at the positions that `keep` names, with only the names that they use.
+    pub fn part(&self, keep: impl Fn(usize) -> bool) -> Result<Self> {
+        fn kept<T: Copy>(all: &[T], keep: impl Fn(usize) -> bool) -> Vec<T> {
+            (0..).zip(all).filter(|&(at, _)| keep(at)).map(|(_, value)| *value).collect()
+        }
+        let mut ratings = kept(&self.ratings, &keep);
+        let mut compact = |names: &NameList, id: fn(&mut Rating) -> &mut u32| {
+            let mut used = vec![false; names.count()];
+            ratings.iter_mut().for_each(|rating| used[*id(rating) as usize] = true);
+            let places: Vec<u32> = used
+                .iter()
+                .scan(0, |next, &used| Some(std::mem::replace(next, *next + u32::from(used))))
+                .collect();
+            ratings.iter_mut().map(id).for_each(|id| *id = places[*id as usize]);
+            NameList::of(names.iter().zip(used).filter(|(_, used)| *used).map(|(name, _)| name))
+        };
+        let users = compact(&self.users, |rating| &mut rating.user.0)?;
+        let items = compact(&self.items, |rating| &mut rating.item.0)?;
+        Ok(Self {
+            users,
+            items,
+            ratings,
+            inverse_propensities: kept(&self.inverse_propensities, &keep),
+            ..*self
+        })
+    }
 
     /// These ratings under a model's ids. Names that it lacks become unknown ids.
     pub fn renumbered_for(&self, users: Names, items: Names) -> Vec<Rating> {
-        let users = self.users.positions_in(users, "user");
-        let items = self.items.positions_in(items, "item");
+        self.renumbered(
+            &self.users.positions_in(users, "user"),
+            &self.items.positions_in(items, "item"),
+        )
+    }
+
+    /// These ratings with each user and item at its new position.
+    pub fn renumbered(&self, users: &[u32], items: &[u32]) -> Vec<Rating> {
         let renumber = |rating: &Rating| Rating {
             user: UserId(users[rating.user.index()]),
             item: ItemId(items[rating.item.index()]),
@@ -130,96 +266,5 @@ impl Dataset {
             summary += &format!("; {}, {outcome}", counted(repeated, "repeated pair"));
         }
         summary
-    }
-}
-
-struct Reader<'a> {
-    table: &'a Table,
-    shape: &'a Shape,
-    /// Users, then items.
-    names: [Interner; 2],
-}
-
-impl Reader<'_> {
-    /// Visits each rating, with ids in order of appearance. Returns how many rows were skipped.
-    fn for_each(&mut self, mut visit: impl FnMut(Rating, &Row) -> Result<()>) -> Result<usize> {
-        let (table, [users, items]) = (self.table, &mut self.names);
-        let mut skipped = 0;
-        if let Shape::Long(columns) = self.shape {
-            table.for_each_row(|row| {
-                let (user, item) = (row.bytes(columns.user), row.bytes(columns.item));
-                match columns.value.map_or(Ok(Some(1.0)), |column| value(row, column))? {
-                    Some(value) if !user.is_empty() && !item.is_empty() => {
-                        let user = users.number(user, || row.text(columns.user))?;
-                        let item = items.number(item, || row.text(columns.item))?;
-                        visit(Rating::new(user, item, value), row)?;
-                    }
-                    _ => skipped += 1,
-                }
-                Ok(())
-            })?;
-            return Ok(skipped);
-        }
-
-        let turned = matches!(self.shape, Shape::Grid { turned: true });
-        let (down, across) = if turned { (items, users) } else { (users, items) };
-        let named = !matches!(self.shape, Shape::Matrix);
-        let numbers = || (0..table.width).map(|number| number.to_string()).collect();
-        let column_names: Vec<String> = table.header.clone().unwrap_or_else(numbers);
-        if let Some(total) = column_names.iter().find(|name| roles::is_total(name)) {
-            bail!("{}: {} is a column of totals: delete it", table.name, quoted(total));
-        }
-        let mut row_numbers = (0u64..).map(|number| number.to_string());
-        table.for_each_row(|row| {
-            row.refuse_totals()?;
-            let row_number = row_numbers.next().unwrap_or_default();
-            let row_name = if named { row.text(0)? } else { &row_number };
-            if row_name.is_empty() {
-                skipped += 1;
-                return Ok(());
-            }
-            for (column, name) in column_names.iter().enumerate().skip(usize::from(named)) {
-                let Some(value) = value(row, column)? else { continue };
-                if name.is_empty() {
-                    return Err(row.error(column, "is in a column with no name"));
-                }
-                let first = down.number(row_name.as_bytes(), || Ok(row_name))?;
-                let second = across.number(name.as_bytes(), || Ok(name))?;
-                let (user, item) = if turned { (second, first) } else { (first, second) };
-                visit(Rating::new(user, item, value), row)?;
-            }
-            Ok(())
-        })?;
-        Ok(skipped)
-    }
-
-    fn shape_in_words(&self) -> String {
-        match self.shape {
-            Shape::Grid { turned: true } => "a grid, items down and people across".into(),
-            Shape::Grid { .. } | Shape::Matrix => "a grid, people down and items across".into(),
-            Shape::Long(columns) => {
-                let roles = [
-                    ("user", Some(columns.user)),
-                    ("item", Some(columns.item)),
-                    ("value", columns.value),
-                    ("time", columns.time),
-                ];
-                let found = roles.into_iter().filter_map(|(role, column)| {
-                    Some(format!("{role} = {}", self.table.column_name(column?)))
-                });
-                found.collect::<Vec<_>>().join(", ")
-            }
-        }
-    }
-}
-
-#[inline]
-fn value(row: &Row, column: usize) -> Result<Option<f32>> {
-    match row.number(column)? {
-        Some(number) if number.abs() > Rating::LIMIT.into() => {
-            Err(row.error(column, format!("is beyond {:e}, the largest rating", Rating::LIMIT)))
-        }
-        // Adding zero turns -0 into 0.
-        number => Ok(number.map(|number| number as f32 + 0.0)),
     }
 }

@@ -1,10 +1,6 @@
 //! Puts ratings in order, and settles pairs that come more than once.
 
-use anyhow::Result;
-use jiff::{Timestamp, civil::DateTime, tz::Offset};
 use picorec::{Rating, UserId};
-
-use super::table::Row;
 
 /// A stable sort by user, then item, with no second copy of the ratings.
 pub fn sort(ratings: &mut [Rating], users: usize) {
@@ -69,35 +65,4 @@ pub fn merge(ratings: &mut Vec<Rating>, sum: bool, list_disputes: bool) -> Vec<u
     }
     ratings.truncate(kept);
     disputed
-}
-
-/// A row's time, good for telling which of two is later. A row with none is the earliest.
-pub fn time(row: &Row, column: usize) -> Result<f64> {
-    if let Some(seconds) = parse_date(row.text(column)?) {
-        return Ok(seconds);
-    }
-    let problem = "is needed to settle a repeated rating, but is neither a number nor a date in a \
-                   sure order, such as 2024-01-05: add --repeats last to go by the order of the file";
-    let number = row.number(column).map_err(|_| row.error(column, problem))?;
-    Ok(number.unwrap_or(f64::NEG_INFINITY))
-}
-
-/// Seconds from a date whose day and month cannot be swapped, with or without a time and an offset.
-pub fn parse_date(text: &str) -> Option<f64> {
-    let text = text.replace('/', "-");
-    let dates: &[&str] = match text.find('-') {
-        Some(4) => &["%Y-%m-%d"],
-        _ if text.parse::<f64>().is_ok() => return None,
-        _ => &["%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y", "%d.%m.%Y"],
-    };
-    let forms =
-        dates.iter().flat_map(|date| [" %H:%M:%S", " %H:%M", ""].map(|time| [date, time].concat()));
-    let local = || {
-        let time: Option<DateTime> = text
-            .parse()
-            .ok()
-            .or_else(|| forms.clone().find_map(|form| DateTime::strptime(form, &text).ok()));
-        Offset::UTC.to_timestamp(time.filter(|time| time.year() >= 1000)?).ok()
-    };
-    Some(text.parse::<Timestamp>().ok().or_else(local)?.as_duration().as_secs_f64())
 }

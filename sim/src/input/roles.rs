@@ -8,6 +8,8 @@ pub enum Role {
     /// A value that adds up, such as plays.
     Count,
     Time,
+    /// The chance that an item was shown.
+    Propensity,
     Title,
     /// An id or a label of anything.
     Label,
@@ -23,8 +25,16 @@ enum Fit {
 }
 
 impl Role {
-    const ALL: [Self; 7] =
-        [Self::User, Self::Item, Self::Rating, Self::Count, Self::Time, Self::Title, Self::Label];
+    const ALL: [Self; 8] = [
+        Self::User,
+        Self::Item,
+        Self::Rating,
+        Self::Count,
+        Self::Time,
+        Self::Propensity,
+        Self::Title,
+        Self::Label,
+    ];
 
     /// Names for the role, the likeliest first.
     fn words(self) -> &'static str {
@@ -42,6 +52,7 @@ impl Role {
                 "count plays playcount clicks views purchases listens quantity qty weight"
             }
             Self::Time => "timestamp datetime time date at ts",
+            Self::Propensity => "propensity pscore",
             Self::Title => "title name label",
             Self::Label => "id name sample label",
         }

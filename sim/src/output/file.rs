@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 pub struct OutputFile<'a> {
-    path: &'a Path,
+    pub path: &'a Path,
     /// Where a symbolic link leads.
     target: PathBuf,
 }

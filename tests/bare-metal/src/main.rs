@@ -6,16 +6,16 @@
 
 use core::hint::black_box as hide;
 
-use picorec::factors::{self, Factors};
-use picorec::model::{Int8Items, ScanOrder};
-use picorec::neighbours::{Neighbourhood, Similarity};
+use picorec::factors::{self, Factors, Placement, Predictor};
+use picorec::model::{Feedback, Int8Items, Prior, ScanOrder, Survey};
+use picorec::neighbours::{Nearest, Neighbourhood, Similarity};
 use picorec::pca::{self, Pca, Stream};
-use picorec::rank::Top;
+use picorec::rank::{ListQuality, Top};
 use picorec::ratings::{Scale, Sparse};
 use picorec::tour::Tour;
 use picorec::{
     Errors, FixedFactors, FixedRatings, ItemId, Model, OneThread, Rating, Ratings, Sgd, UserId,
-    image,
+    exposure, image,
 };
 
 #[panic_handler]
@@ -43,6 +43,7 @@ extern "C" fn _start() {
     factors(any::<&mut FixedFactors<6, 8, 3>>());
     factors::<_, _, 32>(&mut Factors::in_tables(any::<Borrowed>(), any::<Borrowed>()));
     other_trainers();
+    alternating();
     components();
     serving();
     let tour: &mut Tour = any();
@@ -101,6 +102,31 @@ fn other_trainers() {
     hide(factors::fit_svd(any::<Store>(), any(), any(), any(), any()).ok());
 }
 
+fn alternating() {
+    let (als, implicit, data): (factors::Als, factors::Implicit, _) = any();
+    hide((als.memory(data), als.fit(data, any(), &OneThread, any()).ok()));
+    hide((
+        implicit.memory::<16>(data),
+        implicit.fit::<16>(data, any(), &mut picorec::seeded(any()), &OneThread, any()).ok(),
+    ));
+    hide((
+        Placement::memory(any(), any()),
+        Placement::fit(any(), any(), any(), any()).ok(),
+        any::<Placement>().place(any(), any()),
+    ));
+    hide((factors::content_memory(any(), any()), factors::fit_content(any(), any(), any()).ok()));
+    hide((
+        Nearest::memory(any(), any()),
+        Nearest::items(any(), any(), any(), any(), &OneThread).ok(),
+    ));
+    hide((
+        Prior::new(any(), Feedback::of_ratings(any(), any()), any()).ok(),
+        any::<Predictor>().own_scale(),
+    ));
+    hide((exposure::for_training(any()), exposure::from_popularity(any())));
+    hide(&mut ListQuality::default()).add(any(), any::<&[ItemId]>().iter().copied());
+}
+
 fn components() {
     hide((pca::table_memory(any(), any(), any()), pca::ratings_memory(any(), any())));
     hide(pca::of_table(any(), any(), any(), any()).ok());
@@ -129,7 +155,14 @@ fn serving() -> Option<()> {
     let mut top: Top<UserId> = Top::new(any());
     hide(&mut top).offer(any(), any());
     hide(top.finish());
+    hide(model.find_favourites(any(), any()).ok());
+    let mut survey = Survey::new(&model, any()).ok()?;
+    Survey::measure_noise(any(), any(), any(), any());
+    survey.answered(any());
+    hide(survey.next(any::<fn(ItemId) -> bool>()));
     let mut recommender = model.recommender(any()).ok()?;
+    let focus = recommender.focus(model.newcomer(any(), any()).ok()?);
+    hide((focus.predict(any()), focus.recommend(any()), focus.votes(any()).last()));
     hide((recommender.predict(any(), any::<ItemId>()), recommender.recommend(any(), any())));
     None
 }

@@ -4,9 +4,10 @@ use core::hint::black_box;
 
 use picorec::model::RatedItems;
 use picorec::rank::Scored;
-use picorec::{ItemId, Model, UserId};
+use picorec::ratings::Entry;
+use picorec::{ItemId, Model, Rating, Ratings, UserId};
 
-use crate::machine::Mean;
+use crate::machine::{Mean, print_bits, stack_of};
 
 const MAX_ITEMS: usize = 2048;
 const MAX_RANK: usize = 32;
@@ -40,6 +41,24 @@ pub fn ours(name: &str, model: &Model) {
         mean.count(&mut || _ = black_box(recommender.recommend(user, black_box(&mut places))));
     }
     mean.print(format_args!("{name}-{}", model.predictor.rank));
+}
+
+/// The first 50 ratings of everyone who has so many. The working memory is on the stack.
+pub fn fold_in(model: &Model, ratings: &Ratings<[Rating; 100_000]>) {
+    let (mut mean, mut stack, mut sum) = (Mean::default(), 0, 0.0);
+    for own in people(model).filter_map(|user| ratings.of_user(user).first_chunk::<50>()) {
+        let history = own.map(|rating| Entry { index: rating.item.0.into(), value: rating.value });
+        let mut work = || {
+            let mut memory = [0.0; Model::newcomer_memory(16)];
+            sum +=
+                model.newcomer(black_box(&history), &mut memory).unwrap().row().unwrap().factors[3];
+        };
+        mean.count(&mut work);
+        stack = stack_of(&mut work).max(stack);
+    }
+    print_bits(format_args!("fold-in"), [sum].into_iter());
+    mean.print(format_args!("fold-in"));
+    semihosting::println!("fold-in-stack {stack}");
 }
 
 pub fn cmsis(model: &Model) {

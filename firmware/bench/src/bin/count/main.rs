@@ -22,6 +22,7 @@ fn main() -> ! {
         lists::cmsis(&model);
     }
     let ratings = picorec::Ratings::from_sorted(machine::ratings()).unwrap();
+    lists::fold_in(&picorec::image::open(input(Input::Rank16)).unwrap(), &ratings);
     learning::similarity(&ratings);
     learning::updates::<16>(ratings.as_slice());
     learning::updates::<32>(ratings.as_slice());

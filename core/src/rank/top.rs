@@ -1,4 +1,4 @@
-//! Top-N selection.
+//! Keeps the best few of many.
 
 use crate::heap;
 
@@ -72,6 +72,14 @@ impl<'a, Id: Copy + Ord> Top<'a, Id> {
         if self.admits(score) {
             self.enter(id, key(score));
         }
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.len >= self.places.len()
+    }
+
+    pub(crate) fn clear(&mut self) {
+        (self.len, self.lowest) = (0, key(f32::NEG_INFINITY));
     }
 
     /// No lower key can enter.

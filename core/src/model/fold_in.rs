@@ -1,0 +1,166 @@
+//! A newcomer's row, from their history and the items as they are: one ridge regression.
+
+use super::Model;
+use super::prior::{event_pull, event_strength};
+use crate::ItemId;
+use crate::factors::Row;
+use crate::kernel::{LANES, Lanes, rows::dot, vectorized};
+use crate::ratings::{CapacityError, Entry};
+
+/// The normal equations, gathered eight items at a time.
+struct Equations<'a> {
+    /// For the bias and each factor, its values in the items that wait.
+    batch: &'a mut [Lanes],
+    /// The lower triangle in row order, and then the right-hand side as one more row.
+    matrix: &'a mut [f32],
+    weights: Lanes,
+    targets: Lanes,
+}
+
+impl Model<'_> {
+    /// How long the memory for [`Self::newcomer`] must be, at a rank.
+    pub const fn newcomer_memory(rank: usize) -> usize {
+        let size = rank.saturating_add(1);
+        size.saturating_mul(size.saturating_add(3 + 2 * LANES)) / 2
+    }
+
+    /// `None` if the model has none of the items.
+    pub(crate) fn fold_in<'m>(
+        &self,
+        history: &mut dyn Iterator<Item = Entry>,
+        memory: &'m mut [f32],
+    ) -> Result<Option<Row<'m>>, CapacityError> {
+        let (rank, events) = (self.predictor.rank, self.prior.is_for_events());
+        let memory = memory.get_mut(..Self::newcomer_memory(rank)).ok_or(CapacityError)?;
+        memory.fill(0.0);
+        let (batch, matrix) =
+            memory.split_at_mut_checked((rank + 1) * LANES).ok_or(CapacityError)?;
+        let mut equations = Equations {
+            batch: batch.as_chunks_mut().0,
+            matrix,
+            weights: [0.0; _],
+            targets: [0.0; _],
+        };
+        let mut count = 0;
+        for Entry { index, value } in history.filter(|entry| !events || entry.value != 0.0) {
+            let (lane, mut places) = (count % LANES, equations.batch.iter_mut());
+            if !self.read_item(
+                ItemId::at(index as usize),
+                &mut places.by_ref().map(|lanes| &mut lanes[lane]),
+            ) {
+                continue;
+            }
+            let bias = equations
+                .batch
+                .first_mut()
+                .map_or(0.0, |lanes| core::mem::replace(&mut lanes[lane], 1.0));
+            (equations.weights[lane], equations.targets[lane]) = if events {
+                event_pull(event_strength(value) * self.prior.confidence())
+            } else {
+                (1.0, self.predictor.scale.clamp(value) - self.predictor.offset - bias)
+            };
+            count += 1;
+            if lane == LANES - 1 {
+                equations.absorb();
+            }
+        }
+        if !count.is_multiple_of(LANES) {
+            equations.absorb();
+        }
+        let solution = equations.solve(&mut self.prior.ridges(count));
+        let is_sound = count > 0 && solution.iter().all(|value| value.is_finite());
+        Ok(solution
+            .split_first()
+            .filter(|_| is_sound)
+            .map(|(&bias, factors)| Row { bias, factors }))
+    }
+
+    /// Writes an item's bias and factors, from int8 or f32. Returns whether the model has it.
+    #[inline(always)]
+    pub(super) fn read_item<'p>(
+        &self,
+        item: ItemId,
+        places: &mut impl Iterator<Item = &'p mut f32>,
+    ) -> bool {
+        if item.index() < self.int8.count() {
+            self.int8.write(item, places);
+            return true;
+        }
+        let Some(row) = self.predictor.items.any_row(item.index(), self.predictor.rank) else {
+            return false;
+        };
+        core::iter::once(&row.bias)
+            .chain(row.factors)
+            .zip(places)
+            .for_each(|(value, place)| *place = *value);
+        true
+    }
+}
+
+impl<'a> Equations<'a> {
+    #[inline(never)]
+    fn absorb(&mut self) {
+        let (batch, mut sums) = (&*self.batch, &mut *self.matrix);
+        vectorized!(simd => for row in 0..=batch.len() {
+            let weighted = match batch.get(row) {
+                Some(own) => core::array::from_fn(|lane| own[lane] * self.weights[lane]),
+                None => self.targets,
+            };
+            let own = sums.split_off_mut(..batch.len().min(row + 1)).unwrap_or_default();
+            own.iter_mut().zip(batch).for_each(|(sum, other)| *sum += dot(simd, &weighted, other));
+        });
+        (self.weights, self.targets) = ([0.0; _], [0.0; _]);
+    }
+
+    /// By `LDLᵀ`, which needs no root. Treating the right-hand side as a row solves forwards.
+    #[inline(never)]
+    fn solve(self, ridges: &mut dyn Iterator<Item = f32>) -> &'a [f32] {
+        let size = self.batch.len();
+        let scaled = self.batch.as_flattened_mut();
+        let mut start = 0;
+        for row in 0..=size {
+            let Some((above, rest)) = self.matrix.split_at_mut_checked(start) else { break };
+            let (own, pivot) = rest.split_at_mut_checked(row).unwrap_or_default();
+            let removed = eliminate(own, above, scaled);
+            if let (Some(pivot), Some(ridge)) = (pivot.first_mut(), ridges.next()) {
+                // The ridge alone bounds a pivot from below, whatever rounding does.
+                let data = *pivot - removed;
+                *pivot = 1.0 / if data > 0.0 { data + ridge } else { ridge };
+                start += row + 1;
+            }
+        }
+        let (mut lower, solution) = self.matrix.split_at_mut_checked(start).unwrap_or_default();
+        let mut unsolved = &mut *solution;
+        while let Some((value, earlier)) = unsolved.split_last_mut() {
+            let row = lower
+                .split_off_mut(lower.len().saturating_sub(earlier.len() + 1)..)
+                .unwrap_or_default();
+            earlier
+                .iter_mut()
+                .zip(row)
+                .for_each(|(other, multiplier)| *other -= *multiplier * *value);
+            unsolved = earlier;
+        }
+        solution
+    }
+}
+
+/// Turns a row into multipliers, given the finished rows above it, each of which ends in the
+/// inverse of its pivot. Returns what that takes from the row's own pivot.
+#[inline(always)]
+fn eliminate(row: &mut [f32], mut above: &[f32], scaled: &mut [f32]) -> f32 {
+    let mut removed = 0.0;
+    for (column, value) in row.iter_mut().enumerate() {
+        let Some([multipliers @ .., inverse_pivot]) = above.split_off(..column + 1) else { break };
+        let rest = multipliers
+            .iter()
+            .zip(&*scaled)
+            .fold(*value, |rest, (theirs, own)| rest - theirs * own);
+        if let Some(place) = scaled.get_mut(column) {
+            *place = rest;
+        }
+        *value = rest * inverse_pivot;
+        removed += rest * *value;
+    }
+    removed
+}
