@@ -19,13 +19,14 @@
 //! | Module | Holds |
 //! |---|---|
 //! | [`ratings`] | Sparse ratings, fixed-capacity or borrowed |
-//! | [`rank`] | Top-N selection, and measures of a list |
+//! | [`rank`] | Top-N selection, rules, and measures of a list |
 //! | [`exposure`] | Weights from the chance that an item was shown |
 //! | [`neighbours`] | Similarities between people or items, and predictions from them |
 //! | [`pca`] | Principal components of a table, a stream or ratings |
 //! | [`factors`] | Matrix factorization and its trainers |
 //! | [`model`] | A trained model of any algorithm, in f32 or int8, ready to serve |
 //! | [`image`] | The stored model, read in place |
+//! | [`profile`] | Histories that grow on the device, in RAM and in flash |
 //! | [`tour`] | A worked example of it all |
 //!
 //! # Features
@@ -42,6 +43,7 @@ pub mod image;
 pub mod model;
 pub mod neighbours;
 pub mod pca;
+pub mod profile;
 pub mod rank;
 pub mod ratings;
 pub mod tour;

@@ -14,6 +14,11 @@ pub(crate) fn signed_unit(rng: &mut impl Rng) -> f32 {
     (rng.next_u32() as i32 >> 8) as f32 / (1 << 23) as f32
 }
 
+/// Uniform from 0 to below `count`.
+pub(crate) fn below(count: u32, rng: &mut (impl Rng + ?Sized)) -> u32 {
+    ((u64::from(rng.next_u32()) * u64::from(count)) >> 32) as u32
+}
+
 /// Scrambles a number, as the last step of SplitMix64 does.
 pub(crate) fn mix(value: u64) -> u64 {
     let value = (value ^ value >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
@@ -52,9 +57,9 @@ pub fn draw<'a, T>(
 ) -> (&'a mut [T], &'a mut [T]) {
     let mut rest = &mut *values;
     for _ in 0..count {
-        let choices = rest.len() as u64;
+        let choices = rest.len() as u32;
         let Some((last, others)) = rest.split_last_mut() else { break };
-        let choice = (u64::from(rng.next_u32()) * choices) >> 32;
+        let choice = below(choices, rng);
         if let Some(chosen) = others.get_mut(choice as usize) {
             core::mem::swap(chosen, last);
         }

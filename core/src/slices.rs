@@ -36,3 +36,18 @@ pub(crate) fn narrow(values: &mut [f32], len: usize, kept: usize) -> &mut [f32] 
     let count = wanted.zip(cells).map(|(from, to)| to.set(from.get())).count();
     row_mut(values, 0, count)
 }
+
+/// Rotates by one. The rotations in `core` can panic.
+pub(crate) fn move_last_to_front<T>(mut values: &mut [T]) {
+    while let Some((last, rest)) = values.split_last_mut() {
+        rest.last_mut().into_iter().for_each(|before| core::mem::swap(before, last));
+        values = rest;
+    }
+}
+
+pub(crate) fn move_first_to_back<T>(mut values: &mut [T]) {
+    while let Some((first, rest)) = values.split_first_mut() {
+        rest.first_mut().into_iter().for_each(|after| core::mem::swap(after, first));
+        values = rest;
+    }
+}

@@ -7,4 +7,5 @@ pub const BOARD: super::Board = super::Board {
     ram: (0x8000_0000, 16),
     qemu: Some("qemu-system-riscv32 -M sifive_e,revb=true"),
     probe_chip: "fe310-g002",
+    console: None,
 };

@@ -7,4 +7,5 @@ pub const BOARD: super::Board = super::Board {
     ram: (0x2000_0000, 16),
     qemu: Some("qemu-system-arm -M microbit"),
     probe_chip: "nRF51822_xxAA",
+    console: Some(super::Console { page_bytes: 1024, pins: [24, 25] }),
 };

@@ -15,6 +15,14 @@ pub struct Board {
     pub qemu: Option<&'static str>,
     /// What probe-rs calls the chip.
     pub probe_chip: &'static str,
+    /// Only the Nordic boards have the drivers for one.
+    pub console: Option<Console>,
+}
+
+pub struct Console {
+    pub page_bytes: u32,
+    /// To send and to receive, wired to the board's USB serial port.
+    pub pins: [u32; 2],
 }
 
 pub const DEFAULT: Board = stm32f405::BOARD;

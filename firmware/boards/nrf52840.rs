@@ -7,4 +7,5 @@ pub const BOARD: super::Board = super::Board {
     ram: (0x2000_0000, 256),
     qemu: None,
     probe_chip: "nRF52840_xxAA",
+    console: Some(super::Console { page_bytes: 4096, pins: [6, 8] }),
 };

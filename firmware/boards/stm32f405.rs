@@ -7,4 +7,5 @@ pub const BOARD: super::Board = super::Board {
     ram: (0x2000_0000, 128),
     qemu: Some("qemu-system-arm -M netduinoplus2"),
     probe_chip: "STM32F405RG",
+    console: None,
 };

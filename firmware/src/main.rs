@@ -1,13 +1,18 @@
-//! Serves the model that `PICOREC_MODEL` named at build time or, with none, runs the tour.
+//! Serves the model that `PICOREC_MODEL` named at build time or, with none, runs the tour. With the
+//! `console` feature, it learns profiles over that model.
 
 #![no_std]
 #![no_main]
 
+#[cfg(feature = "console")]
+mod console;
+#[cfg(feature = "console")]
+mod nordic;
 mod runtime;
+#[cfg(not(feature = "console"))]
 mod serve;
+#[cfg(not(feature = "console"))]
 mod tour;
-
-use defmt::println;
 
 /// What the build script found.
 mod model {
@@ -19,8 +24,16 @@ mod model {
         &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/model.bin")));
 }
 
-/// Returns whether all went well.
+#[cfg(feature = "console")]
 fn run() -> bool {
+    console::run(core::hint::black_box(&model::IMAGE.0))
+}
+
+/// Returns whether all went well.
+#[cfg(not(feature = "console"))]
+fn run() -> bool {
+    use defmt::println;
+
     println!("picorec on the {=str}", env!("PICOREC_BOARD"));
     if model::GIVEN {
         // Hidden from the compiler, so that it is the bytes in flash that are checked.

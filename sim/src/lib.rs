@@ -5,17 +5,21 @@
 
 pub mod boards;
 mod commands;
+mod counters;
 mod device_image;
 mod finishing;
+mod flash_file;
 pub mod input;
 mod model_file;
 mod new_items;
 mod output;
 pub mod serving;
+mod shaping;
 mod splits;
 mod testing;
 pub mod threads;
 pub mod training;
+mod world;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;

@@ -31,6 +31,10 @@ pub struct ModelFile {
 }
 
 impl ModelFile {
+    pub fn at(path: &Path) -> Self {
+        Self { path: path.into(), items: None, text: TextOptions::default() }
+    }
+
     /// The files that it reads.
     pub fn paths(&self) -> [Option<&Path>; 2] {
         [Some(&self.path), self.items.as_deref()]
@@ -46,6 +50,13 @@ impl ModelFile {
     /// As stored, with `--items`, and with what an export packed also spelled out: names as text,
     /// and int8 as floats to show. Scores still come from the int8.
     pub fn open(&self, then: impl FnOnce(&Model) -> Result<()>) -> Result<()> {
+        self.open_with_catalogue(|model, _| then(model))
+    }
+
+    pub fn open_with_catalogue(
+        &self,
+        then: impl FnOnce(&Model, Option<&Catalogue>) -> Result<()>,
+    ) -> Result<()> {
         self.open_as_stored(|stored| {
             let (mut names, mut biases, mut factors) =
                 (NameList::default(), Vec::new(), Vec::new());
@@ -62,14 +73,9 @@ impl ModelFile {
             if !biases.is_empty() {
                 model.predictor.items = Side { biases: &biases, factors: &factors };
             }
-            match &self.items {
-                Some(path) => with_catalogue(
-                    model,
-                    &Catalogue::read(path, model.item_names, &self.text)?,
-                    |model| then(&model),
-                ),
-                None => then(&model),
-            }
+            let Some(path) = &self.items else { return then(&model, None) };
+            let catalogue = Catalogue::read(path, model.item_names, &self.text)?;
+            with_catalogue(model, &catalogue, |model| then(&model, Some(&catalogue)))
         })
     }
 

@@ -31,7 +31,7 @@ pub fn folds(
 }
 
 /// The latest `share` of the rows is the test. Rows of one moment stay together.
-pub fn by_time(file: &RatingsFile, share: f32) -> Result<Split> {
+pub fn by_time(file: &RatingsFile, share: f32, keep: impl Fn(usize) -> bool) -> Result<Split> {
     let times: Vec<f64> = file.times()?.iter().map(|time| time.utc).collect();
     let mut sorted = times.clone();
     sorted.sort_unstable_by(f64::total_cmp);
@@ -44,7 +44,7 @@ pub fn by_time(file: &RatingsFile, share: f32) -> Result<Split> {
         anyhow::bail!("every row has the same time, so none is later than the rest")
     };
     Ok(Split {
-        train: file.read(|row| times[row] < start)?,
-        test: file.read(|row| times[row] >= start)?,
+        train: file.read(|row| keep(row) && times[row] < start)?,
+        test: file.read(|row| keep(row) && times[row] >= start)?,
     })
 }

@@ -1,6 +1,7 @@
 //! A model's figures on data that it has not seen.
 
 use anyhow::Result;
+use picorec::model::{Pick, Shaping};
 use picorec::rank::{ListQuality, Scored};
 use picorec::{Errors, ItemId, Model, Rating, Workers, exposure};
 
@@ -24,6 +25,25 @@ pub struct Test<'a> {
 
 /// A figure with every row alike, and with the rows weighed.
 pub type Both<T> = [T; 2];
+
+pub struct Lists {
+    pub qualities: Both<ListQuality>,
+    /// The share of the model's items that are in any list.
+    pub coverage: f32,
+    /// The mean share of the people in training who have a listed item.
+    pub popularity: f32,
+    /// The mean cosine of two items in a list, by the model's factors if it has any.
+    pub similarity: Option<f32>,
+}
+
+/// What one job found.
+#[derive(Default)]
+struct Tally {
+    qualities: Both<ListQuality>,
+    shown: Vec<ItemId>,
+    similarity: f64,
+    pairs: usize,
+}
 
 impl<'a> Test<'a> {
     pub fn new(model: &'a Model<'a>, source: &'a Dataset, estimates_propensities: bool) -> Self {
@@ -61,10 +81,10 @@ impl<'a> Test<'a> {
         Ok([plain, weighed])
     }
 
-    /// The quality of everyone's top 10, and the share of the model's items that are in any.
+    /// Measures everyone's top 10.
     ///
     /// Every test row is relevant, but for a pair that training had and for a count of 0 or less.
-    pub fn lists(&self, threads: &Threads) -> Result<(Both<ListQuality>, f32)> {
+    pub fn lists(&self, diversity: f32, threads: &Threads) -> Result<Lists> {
         let mut start = 0;
         let people =
             self.source.ratings.chunk_by(|first, second| first.user == second.user).map(|own| {
@@ -75,26 +95,51 @@ impl<'a> Test<'a> {
             people.step_by(self.source.users.count().div_ceil(MAX_PEOPLE)).collect();
         let mut jobs: Vec<_> =
             people.chunks(people.len().div_ceil(JOBS)).map(|people| (people, None)).collect();
-        threads.run(&mut jobs, |(people, outcome)| *outcome = Some(self.judge(people)));
+        threads.run(&mut jobs, |(people, outcome)| *outcome = Some(self.judge(people, diversity)));
 
-        let (mut qualities, mut shown) =
-            (Both::<ListQuality>::default(), vec![false; self.model.item_count()]);
+        let (model, mut all) = (self.model, Tally::default());
         for outcome in jobs.into_iter().filter_map(|(_, outcome)| outcome) {
-            let (own, items) = outcome?;
-            qualities.iter_mut().zip(&own).for_each(|(quality, own)| quality.merge(own));
-            items.iter().for_each(|item| shown[item.index()] = true);
+            let own = outcome?;
+            all.qualities
+                .iter_mut()
+                .zip(&own.qualities)
+                .for_each(|(quality, own)| quality.merge(own));
+            all.shown.extend(own.shown);
+            (all.similarity, all.pairs) = (all.similarity + own.similarity, all.pairs + own.pairs);
         }
-        Ok((qualities, shown.iter().filter(|&&shown| shown).count() as f32 / shown.len() as f32))
+        let holders: f64 =
+            all.shown.iter().map(|item| f64::from(model.item_counts[item.index()])).sum();
+        let popularity =
+            (holders / all.shown.len().max(1) as f64) as f32 / model.user_names.ends.len() as f32;
+        all.shown.sort_unstable();
+        all.shown.dedup();
+        let similarity = (model.predictor.rank > 0 && all.pairs > 0)
+            .then(|| (all.similarity / all.pairs as f64) as f32);
+        Ok(Lists {
+            qualities: all.qualities,
+            coverage: all.shown.len() as f32 / model.item_count() as f32,
+            popularity,
+            similarity,
+        })
     }
 
-    fn judge(&self, people: &[std::ops::Range<usize>]) -> Result<(Both<ListQuality>, Vec<ItemId>)> {
-        let (mut slots, mut places) = (self.model.slots(), [Scored::default(); ListQuality::LEN]);
-        let mut recommender = self.model.recommender(&mut slots)?;
-        let ([mut plain, mut weighed], mut shown) = (Both::<ListQuality>::default(), Vec::new());
+    fn judge(&self, people: &[std::ops::Range<usize>], diversity: f32) -> Result<Tally> {
+        let (shaping, mut picks) =
+            (Shaping { diversity, ..Shaping::default() }, [Pick::default(); ListQuality::LEN]);
+        let (mut slots, mut places) =
+            (self.model.slots(), vec![Scored::default(); shaping.places(picks.len())]);
+        let (mut recommender, mut tally) = (self.model.recommender(&mut slots)?, Tally::default());
         let counts_events = self.source.is_events || self.model.prior.is_for_events();
         for rows in people {
             let person = self.model.person(self.ratings[rows.start].user);
-            let (list, _) = recommender.focus(person).recommend(&mut places);
+            let (picks, _) = recommender.focus(person).shaped(
+                &shaping,
+                &mut picorec::seeded(0),
+                &mut places,
+                &mut picks,
+            );
+            let list =
+                Vec::from_iter(picks.iter().map(|&Pick { id, score, .. }| Scored { id, score }));
             let is_relevant = |&row: &usize| {
                 !person.has_seen(self.ratings[row].item)
                     && (!counts_events || self.ratings[row].value > 0.0)
@@ -103,10 +148,18 @@ impl<'a> Test<'a> {
                 .clone()
                 .filter(is_relevant)
                 .map(|row| (self.ratings[row].item, self.weight(row)));
-            plain.add(list, relevant.clone().map(|(item, _)| item));
-            weighed.add_weighted(list, relevant);
-            shown.extend(list.iter().map(|place| place.id));
+            let [plain, weighed] = &mut tally.qualities;
+            plain.add(&list, relevant.clone().map(|(item, _)| item));
+            weighed.add_weighted(&list, relevant);
+            for (above, place) in list.iter().enumerate() {
+                tally.shown.push(place.id);
+                tally.similarity += list[..above]
+                    .iter()
+                    .map(|other| f64::from(self.model.item_similarity(place.id, other.id)))
+                    .sum::<f64>();
+                tally.pairs += above;
+            }
         }
-        Ok(([plain, weighed], shown))
+        Ok(tally)
     }
 }

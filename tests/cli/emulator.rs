@@ -8,7 +8,7 @@ use picorec_sim::boards::{Board, FIRMWARE_FLASH, FIRMWARE_RAM};
 use serde_json::Value;
 
 use crate::commands::ALGOS;
-use crate::support::{Folder, generated};
+use crate::support::{Folder, generated, plays};
 
 const BOARDS: [Board; 3] = [Board::Stm32f405, Board::Microbit, Board::Hifive1];
 
@@ -135,6 +135,47 @@ fn a_damaged_image_prints_an_error_and_is_no_fault() {
     for ((bytes, error), board) in faults.into_iter().zip(BOARDS.into_iter().cycle()) {
         let outcome = run(board, Some(&folder.write(error, bytes).path(error)), &[]);
         assert_eq!(outcome, (1, format!("error: the model cannot be used: {error}\n")));
+    }
+}
+
+#[test]
+#[ignore = "needs QEMU and the bare-metal Rust targets"]
+fn the_microbits_console_keeps_its_lessons_through_a_reset_and_answers_as_the_simulator_does() {
+    let _turn = turn();
+    // Enough events to fill each half of the flash, and lines that are wrong.
+    let lessons =
+        (0..1100).map(|step| match (step % 8, step * step % 41, 1_700_000_000 + step * 2000) {
+            (person, item, _) if step % 7 == 0 => format!("skip {person} {item}\n"),
+            (person, item, time) if step % 5 == 0 => format!("rate {person} {item} 3,5 @{time}\n"),
+            (person, item, time) => format!("choose {person} {item} @{time}\n"),
+        });
+    let questions = "list 1 5 @07:30\nshow 2\nlist 7\n";
+    let script = format!(
+        "{}erase 7\nchoose 9 1\n{}\n{questions}reset\n{questions}quit\n",
+        String::from_iter(lessons),
+        "x".repeat(999)
+    );
+    for (ratings, flags) in
+        [(plays(90, 60), "--int8"), (generated(60, 60, |liking| 1.0 + 4.0 * liking), "")]
+    {
+        let folder = Folder::trained(&ratings, "--rank 8");
+        folder.ok(&format!("export model -o image --board microbit {flags}"));
+        let expected = folder.typed("device image --flash flash", &script);
+        let [before, after] =
+            [expected.rsplit_once("160 bytes\n"), expected.rsplit_once("type help\n")]
+                .map(|parts| parts.unwrap().1);
+        assert!(after.lines().count() > 20 && before.starts_with(after), "{before}");
+
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo
+            .arg("console")
+            .current_dir(firmware())
+            .env_remove("CARGO_TARGET_DIR")
+            .env("PICOREC_MODEL", folder.path("image"));
+        let output =
+            cargo.stdin(std::fs::File::open(folder.path("typed")).unwrap()).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        assert_eq!(String::from_utf8(output.stdout).unwrap(), expected);
     }
 }
 

@@ -45,3 +45,9 @@ fn a_dislike_pushes_its_kind_down() {
     assert_eq!(best("1,1\n2,1\n3,1\n4,1\n6,-9\n8,-9\n10,-9\n") % 2, 1);
     assert_eq!(best("1,1\n2,1\n3,1\n4,1\n5,-9\n7,-9\n9,-9\n") % 2, 0);
 }
+
+#[test]
+fn an_item_that_nobody_chose_still_completes_a_list() {
+    let folder = Folder::trained("user,item,clicks\na,1,1\nb,1,1\nb,2,1\nb,3,0\n", "");
+    assert_eq!(ids(&folder.json("recommend model --user a"), "item"), [2, 3]);
+}

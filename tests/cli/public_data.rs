@@ -70,6 +70,30 @@ fn implicit_matches_the_tuned_package_and_popularity_its_published_figure() {
 
 #[test]
 #[ignore = "needs the public data in PICOREC_DATA"]
+fn replay_beats_every_counter_on_the_coffee_log() {
+    let result = Folder::new()
+        .json("replay DATA/coffee/sales.csv --columns card,coffee_name --time datetime");
+    let [first, three] =
+        ["hit_at_1", "hit_at_3"].map(|measure| numbers(&column(&result["methods"], measure)));
+    assert!(
+        first[0] >= 0.47
+            && [first, three].iter().all(|hits| hits[1..].iter().all(|&other| other < hits[0])),
+        "{result}"
+    );
+}
+
+#[test]
+#[ignore = "needs the public data in PICOREC_DATA"]
+fn diversity_shows_half_as_many_items_again_for_a_twentieth_of_the_ndcg() {
+    let [plain, diverse] = [0.0, 0.3].map(|diversity| {
+        let row = &Folder::new().json(&format!("eval DATA/ml-100k/u1.base --test DATA/ml-100k/u1.test --algo implicit --diversity {diversity}"))[0];
+        ["coverage", "ndcg_at_10"].map(|name| row[name].as_f64().unwrap())
+    });
+    assert!(diverse[0] >= 1.5 * plain[0] && diverse[1] >= 0.95 * plain[1], "{plain:?} {diverse:?}");
+}
+
+#[test]
+#[ignore = "needs the public data in PICOREC_DATA"]
 fn published_files_are_read_as_they_are() {
     let folder = Folder::new();
     for (files, words) in [

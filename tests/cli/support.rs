@@ -87,6 +87,15 @@ impl Folder {
         stdout
     }
 
+    /// Standard output of a run that is given `input`, and must succeed.
+    #[track_caller]
+    pub fn typed(&self, line: &str, input: impl AsRef<[u8]>) -> String {
+        let input = std::fs::File::open(self.write("typed", input).path("typed")).unwrap();
+        let output = self.command(line).stdin(input).output().unwrap();
+        assert!(output.status.success(), "picorec {line}: {output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
     #[track_caller]
     pub fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.ok(&format!("{line} --format json"))).unwrap()

@@ -43,6 +43,22 @@ def export(places: Places, rank: int, *flags: str) -> Path:
     return image
 
 
+def product(places: Places, name: str, people: int, items: int, rank: int) -> bytes:
+    """The image for a product, from made-up events of people with tastes."""
+    rng = np.random.default_rng(3)
+    tastes, traits = rng.normal(size=(people, 12)), rng.normal(size=(items, 12))
+    appeal = 0.6 * tastes @ traits.T - 0.8 * np.log(np.arange(items) + 5)
+    chosen = np.argsort(-appeal - rng.gumbel(size=appeal.shape))[:, : min(items // 8, 60)]
+    pairs = [*((user, item) for user, own in enumerate(chosen) for item in own)]
+    pairs += [(item % people, item) for item in range(items)]
+    log, model, image = (places.work / f"{name}.{kind}" for kind in ("csv", "model", "bin"))
+    log.write_text("user,item\n" + "".join(f"{user},{name} {item}\n" for user, item in pairs))
+    picorec = places.target / "release/picorec"
+    run(picorec, "train", log, "-o", model, f"--rank={rank}")
+    run(picorec, "export", model, "-o", image, "--int8")
+    return image.read_bytes()
+
+
 def without_pruning(image: bytes) -> bytes:
     """The same model, with bounds so loose that every item gets its whole dot product."""
     loose, where = bytearray(image), sections(image)
@@ -66,6 +82,7 @@ def load_inputs(places: Places) -> list[str]:
     inputs.append(np.unique(ratings, axis=0).astype("<u2").tobytes())
     table = np.loadtxt(places.data / "tables/breast_cancer.csv", delimiter=",", skiprows=1)
     inputs.append(((table - table.mean(0)) / table.std(0, ddof=1)).astype("<f4").tobytes())
+    inputs += [product(places, "drink", 500, 60, 8), product(places, "track", 3000, 5000, 16)]
     flags = []
     for number, content in enumerate(inputs):
         path = places.work / f"input-{number}"
@@ -137,12 +154,21 @@ def instruction_rows(m4f: dict[str, int], m0: dict[str, int], eigen: int) -> Ite
         )
     yield row("Top 3 of a 30 x 30 covariance, M4F", m4f["pca"], eigen, 2, "nalgebra")
     yield row("Fold-in of 50 ratings, rank 16, M4F", m4f["fold-in"], 60_000, 1, "budget")
+    for job, name, counts, budget in (
+        ("Coffee machine, M0: an event and a top-3", "coffee", m0, 800_000),
+        ("Music player, M4F: an event and a top-10", "music", m4f, 200_000),
+    ):
+        yield row(job, counts[name], budget, 1, "budget")
+        yield row(f"{job}, at worst", counts[f"{name}-worst"], budget, None, "budget")
 
 
-def size_rows(places: Places, m4f: dict[str, int]) -> Iterator[Row]:
+def size_rows(places: Places, m4f: dict[str, int], m0: dict[str, int]) -> Iterator[Row]:
     def row(job: str, ours: int, kibibytes: int) -> Row:
         return Row(job, ours, kibibytes << 10, "bytes", "budget", 1)
 
+    yield row("Coffee machine, M0: code", code_size("coffee", M0), 16)
+    yield row("Coffee machine, M0: RAM with the stack", m0["coffee-ram"], 4)
+    yield row("Music player, M4F: RAM with the stack", m4f["music-ram"], 8)
     yield row("Fold-in of 50 ratings, rank 16, M4F: stack", m4f["fold-in-stack"], 3)
     yield row("Top 3 of a covariance, M4F: stack", m4f["pca-stack"], 1)
     yield row("Top 3 of a covariance, M4F: code", code_size("pca", M4F), 6)
@@ -166,7 +192,7 @@ def main() -> None:
     differing = [name for name in m4f if name.startswith("bits-") and m4f[name] != m0[name]]
     assert not differing, f"the two cores disagree on {differing}"
     eigen = min(m4f["symmetric-eigen"], count(places, M4F, "fast", inputs)["symmetric-eigen"])
-    results = [*instruction_rows(m4f, m0, eigen), *size_rows(places, m4f)]
+    results = [*instruction_rows(m4f, m0, eigen), *size_rows(places, m4f, m0)]
     rows.show(results, arguments.json)
     sys.exit(arguments.check and any(row.is_short for row in results))
 

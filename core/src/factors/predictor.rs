@@ -1,5 +1,5 @@
 use crate::kernel::{Simd, rows::dot, vectorized};
-use crate::rank::{Scored, Top};
+use crate::rank::{Scored, Sieve, Top};
 use crate::ratings::Scale;
 use crate::{Errors, ItemId, Prediction, Rating, Source, UserId};
 
@@ -123,26 +123,23 @@ impl<'a> Predictor<'a> {
     pub fn recommend<'p>(
         &self,
         user: UserId,
-        skip: impl FnMut(ItemId) -> bool,
+        skip: impl Fn(ItemId) -> bool,
         places: &'p mut [Scored<ItemId>],
     ) -> &'p [Scored<ItemId>] {
         let mut top = Top::new(places);
-        self.offer(self.user(user), skip, &mut top);
+        self.offer(self.user(user), &skip, &mut top);
         top.finish()
     }
 
     pub(crate) fn offer(
         &self,
         user: Option<Row>,
-        mut skip: impl FnMut(ItemId) -> bool,
+        sieve: &(impl Sieve + ?Sized),
         top: &mut Top<'_, ItemId>,
     ) {
         vectorized!(simd => for index in 0..self.items.biases.len() {
             let Some(item) = self.items.row(index, self.rank) else { continue };
-            let score = self.score(simd, user, Some(item)).0;
-            if top.admits(score) && !skip(ItemId::at(index)) {
-                top.offer(ItemId::at(index), score);
-            }
+            top.sift(sieve, ItemId::at(index), self.score(simd, user, Some(item)).0);
         });
     }
 

@@ -72,6 +72,24 @@ pub(super) fn dot(left: &[Lanes], right: &[Lanes]) -> Option<f32> {
 }
 
 #[inline(always)]
+pub(super) fn add_row_dots(sums: &mut [f32], weights: &Lanes, rows: &[Lanes]) {
+    let count @ 1.. = sums.len().min(rows.len()) else { return };
+    // SAFETY: it reads the weights, and touches as many sums and rows as both slices have.
+    unsafe {
+        fpu!(
+            "vldmia {weights}, {{s0-s7}}",
+            "2:", "vldmia {rows}!, {{s8-s15}}", "vldr s16, [{sums}]",
+            each_lane!(r"vmla.f32 s16, \a, \b"),
+            "vstmia {sums}!, {{s16}}", "subs {count}, #1", "bne 2b",
+            weights = in(reg) weights,
+            rows = inout(reg) rows.as_ptr() => _,
+            sums = inout(reg) sums.as_mut_ptr() => _,
+            count = inout(reg) count => _,
+        );
+    }
+}
+
+#[inline(always)]
 pub(super) fn update(p: &mut [Lanes], q: &mut [Lanes], keep: f32, gain: f32) {
     let count @ 1.. = p.len().min(q.len()) else { return };
     // SAFETY: it reads and writes as many chunks as both slices have.

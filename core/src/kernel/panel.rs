@@ -42,6 +42,16 @@ pub(crate) fn dots<S: Simd>(simd: S, vector: &[f32], panel: &[Lanes]) -> Lanes {
     sum_in_pairs!(simd, vector, panel, |weight, row| load(simd, row) * *weight)
 }
 
+/// Adds the dot product of `weights` with each row to its sum, one term after another.
+#[inline(always)]
+pub(crate) fn add_row_dots(sums: &mut [f32], weights: &Lanes, rows: &[Lanes]) {
+    #[cfg(arm_fpu)]
+    return super::arm_fpu::add_row_dots(sums, weights, rows);
+    for (sum, row) in sums.iter_mut().zip(rows) {
+        *sum = weights.iter().zip(row).fold(*sum, |sum, (weight, value)| sum + weight * value);
+    }
+}
+
 /// The dot product of one lane of `left` with each lane of `right`.
 #[inline(always)]
 pub(crate) fn lane_dots<S: Simd>(simd: S, left: &[Lanes], lane: usize, right: &[Lanes]) -> Lanes {

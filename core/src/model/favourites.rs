@@ -3,7 +3,7 @@
 use super::{Algorithm, Model};
 use crate::factors::Row;
 use crate::kernel::vectorized;
-use crate::rank::Top;
+use crate::rank::{Sieve, Top};
 use crate::ratings::{CapacityError, Entry};
 use crate::slices;
 use crate::{ItemId, Source, heap};
@@ -11,7 +11,7 @@ use crate::{ItemId, Source, heap};
 impl Model<'_> {
     /// What [`Self::favourites`] rests on.
     #[inline]
-    pub(super) fn favourites_source(&self) -> Source {
+    pub(crate) fn favourites_source(&self) -> Source {
         match self.algorithm {
             Algorithm::Imported => Source::AveragePerson,
             Algorithm::Popular | Algorithm::TextbookSgd => Source::Popularity,
@@ -63,11 +63,15 @@ impl Model<'_> {
         Ok(places)
     }
 
+    pub(crate) fn favourite_score(&self, item: ItemId) -> Option<f32> {
+        Some(self.favourites.iter().find(|entry| entry.index as usize == item.index())?.value)
+    }
+
     /// Offers the favourites. Returns false, with `top` emptied, if they were cut too short for it.
     #[inline(always)]
     pub(super) fn offer_favourites(
         &self,
-        skip: &impl Fn(ItemId) -> bool,
+        sieve: &(impl Sieve + ?Sized),
         top: &mut Top<'_, ItemId>,
     ) -> bool {
         for entry in self.favourites {
@@ -75,9 +79,7 @@ impl Model<'_> {
             if !top.admits(entry.value) {
                 return true;
             }
-            if !skip(item) {
-                top.offer(item, entry.value);
-            }
+            top.sift(sieve, item, entry.value);
         }
         let enough = top.is_full() || self.favourites.len() >= self.item_count();
         if !enough {

@@ -4,7 +4,7 @@ use super::Model;
 use super::prior::{event_pull, event_strength};
 use crate::ItemId;
 use crate::factors::Row;
-use crate::kernel::{LANES, Lanes, rows::dot, vectorized};
+use crate::kernel::{LANES, Lanes, panel};
 use crate::ratings::{CapacityError, Entry};
 
 /// The normal equations, gathered eight items at a time.
@@ -44,10 +44,9 @@ impl Model<'_> {
         let mut count = 0;
         for Entry { index, value } in history.filter(|entry| !events || entry.value != 0.0) {
             let (lane, mut places) = (count % LANES, equations.batch.iter_mut());
-            if !self.read_item(
-                ItemId::at(index as usize),
-                &mut places.by_ref().map(|lanes| &mut lanes[lane]),
-            ) {
+            if !self.read_item(ItemId::at(index as usize), |value| {
+                places.next().into_iter().for_each(|lanes| lanes[lane] = value)
+            }) {
                 continue;
             }
             let bias = equations
@@ -75,24 +74,18 @@ impl Model<'_> {
             .map(|(&bias, factors)| Row { bias, factors }))
     }
 
-    /// Writes an item's bias and factors, from int8 or f32. Returns whether the model has it.
+    /// Visits an item's bias and factors, from int8 or f32. Returns whether the model has it.
     #[inline(always)]
-    pub(super) fn read_item<'p>(
-        &self,
-        item: ItemId,
-        places: &mut impl Iterator<Item = &'p mut f32>,
-    ) -> bool {
+    pub(super) fn read_item(&self, item: ItemId, mut visit: impl FnMut(f32)) -> bool {
         if item.index() < self.int8.count() {
-            self.int8.write(item, places);
+            self.int8.visit(item, visit);
             return true;
         }
         let Some(row) = self.predictor.items.any_row(item.index(), self.predictor.rank) else {
             return false;
         };
-        core::iter::once(&row.bias)
-            .chain(row.factors)
-            .zip(places)
-            .for_each(|(value, place)| *place = *value);
+        visit(row.bias);
+        row.factors.iter().for_each(|&factor| visit(factor));
         true
     }
 }
@@ -101,14 +94,14 @@ impl<'a> Equations<'a> {
     #[inline(never)]
     fn absorb(&mut self) {
         let (batch, mut sums) = (&*self.batch, &mut *self.matrix);
-        vectorized!(simd => for row in 0..=batch.len() {
+        for row in 0..batch.len() + 1 {
             let weighted = match batch.get(row) {
                 Some(own) => core::array::from_fn(|lane| own[lane] * self.weights[lane]),
                 None => self.targets,
             };
             let own = sums.split_off_mut(..batch.len().min(row + 1)).unwrap_or_default();
-            own.iter_mut().zip(batch).for_each(|(sum, other)| *sum += dot(simd, &weighted, other));
-        });
+            panel::add_row_dots(own, &weighted, batch);
+        }
         (self.weights, self.targets) = ([0.0; _], [0.0; _]);
     }
 

@@ -5,7 +5,7 @@ use super::order::{self, Block, HEAD, Measured, Query, ScanOrder};
 use crate::arena::{Arena, words_for};
 use crate::factors::{Predictor, Row};
 use crate::kernel::int8::{MAX_QUADS, Quad, Scan, Weights};
-use crate::rank::{Scored, Top};
+use crate::rank::{Scored, Sieve, Top};
 use crate::ratings::CapacityError;
 use crate::{ItemId, Prediction, Source, UserId, slices};
 
@@ -91,17 +91,15 @@ impl<'a> Int8Items<'a> {
 
     /// [`Self::values`] as a loop, which takes a chip a third of the instructions.
     #[inline(always)]
-    pub(super) fn write<'p>(&self, item: ItemId, places: &mut impl Iterator<Item = &'p mut f32>) {
+    pub(super) fn visit(&self, item: ItemId, mut visit: impl FnMut(f32)) {
         let (Some((bias, quads)), Some((bias_scale, scales))) =
             (self.row(item.index()), self.scales.split_first())
         else {
             return;
         };
-        places.take(1).for_each(|place| *place = f32::from(bias) * bias_scale);
-        for ((&byte, scale), place) in
-            zerocopy::IntoBytes::as_bytes(quads).iter().zip(scales).zip(places)
-        {
-            *place = f32::from(byte as i8) * scale;
+        visit(i32::from(bias) as f32 * bias_scale);
+        for (&byte, scale) in zerocopy::IntoBytes::as_bytes(quads).iter().zip(scales) {
+            visit(i32::from(byte as i8) as f32 * scale);
         }
     }
 
@@ -136,9 +134,8 @@ impl Int8Recommender<'_> {
         self.predict_for(self.0.predictor.user(user), item)
     }
 
-    /// [`Self::predict`] for a [`Person::row`](super::Person::row).
     #[inline(never)]
-    pub fn predict_for(&self, user: Option<Row<'_>>, item: ItemId) -> Prediction {
+    pub(super) fn predict_for(&self, user: Option<Row<'_>>, item: ItemId) -> Prediction {
         let predictor = &self.0.predictor;
         let mut memory = [Weights::default(); _];
         let entry = [(item.index().min(ScanOrder::MAX_ITEMS) as u32) << 8];
@@ -158,26 +155,25 @@ impl Int8Recommender<'_> {
         places: &'p mut [Scored<ItemId>],
     ) -> (&'p [Scored<ItemId>], Source) {
         let rated = self.0.rated.of(user);
-        self.best_for(self.0.predictor.user(user), |item| rated.contains(item), places)
+        self.0.best_by_int8(self.0.predictor.user(user), &|item| rated.contains(item), places)
     }
+}
 
-    /// [`Focus::best`](super::Focus::best) for a [`Person::row`](super::Person::row).
+impl Model<'_> {
     #[inline(never)]
-    pub fn best_for<'p>(
+    pub(crate) fn best_by_int8<'p>(
         &self,
         user: Option<Row<'_>>,
-        skip: impl Fn(ItemId) -> bool,
+        sieve: &(impl Sieve + ?Sized),
         places: &'p mut [Scored<ItemId>],
     ) -> (&'p [Scored<ItemId>], Source) {
-        let (model, mut top) = (self.0, Top::new(places));
-        if user.is_none() && model.offer_favourites(&skip, &mut top) {
-            return (top.finish(), model.favourites_source());
+        let mut top = Top::new(places);
+        if user.is_none() && self.offer_favourites(sieve, &mut top) {
+            return (top.finish(), self.favourites_source());
         }
-        let (mut memory, source) = ([Weights::default(); _], model.scan_source(user.is_some()));
-        let Some(query) = &IntegerQuery::new(model, user, &mut memory) else {
-            return (&[], source);
-        };
-        model.order.scan(query, skip, &mut top);
+        let (mut memory, source) = ([Weights::default(); _], self.scan_source(user.is_some()));
+        let Some(query) = &IntegerQuery::new(self, user, &mut memory) else { return (&[], source) };
+        self.order.scan(query, sieve, &mut top);
         (top.finish_with(|key| query.score(key)), source)
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Every part is borrowed, from a trainer's buffers or from an [image](crate::image).
 
+mod diversity;
+mod exploration;
 mod favourites;
 mod fold_in;
 mod int8;
@@ -11,6 +13,7 @@ mod person;
 mod prior;
 mod rated;
 mod recommender;
+mod shaping;
 mod similar;
 mod survey;
 
@@ -22,12 +25,14 @@ pub use prior::{Feedback, Prior};
 pub(crate) use prior::{event_pull, event_strength};
 pub use rated::{Rated, RatedItems};
 pub use recommender::{Focus, Recommender};
+pub(crate) use shaping::Candidates;
+pub use shaping::{Pick, Shaping};
 pub use survey::Survey;
 
-use crate::Source;
-use crate::factors::{Placement, Predictor};
+use crate::factors::{Placement, Predictor, Row};
 use crate::neighbours::{Nearest, Similarity};
 use crate::ratings::{Entry, Sparse};
+use crate::{ItemId, Source};
 
 /// How a model was trained, and so how it answers. The numbers are those that an image stores.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -139,7 +144,7 @@ impl Model<'_> {
 
     /// What a scan of the items' rows rests on.
     #[inline]
-    fn scan_source(&self, knows_person: bool) -> Source {
+    pub(crate) fn scan_source(&self, knows_person: bool) -> Source {
         match (knows_person, self.predictor.rank) {
             (false, _) if self.predictor.offset.to_bits() == 0 => Source::GlobalMean,
             (false, _) => Source::ItemBias,
@@ -148,8 +153,38 @@ impl Model<'_> {
         }
     }
 
+    /// An item's bias and then its factors, from f32 or int8.
+    #[inline]
+    pub(crate) fn item_values(&self, item: ItemId) -> impl Iterator<Item = f32> {
+        let row = self
+            .predictor
+            .items
+            .any_row(item.index(), self.predictor.rank)
+            .filter(|_| self.int8.count() == 0);
+        let floats = row
+            .into_iter()
+            .flat_map(|row| core::iter::once(row.bias).chain(row.factors.iter().copied()));
+        floats.chain(self.int8.values(item))
+    }
+
+    /// One score, with nothing to prepare. It may differ from a list's in the last digits.
+    #[inline(never)]
+    pub(crate) fn plain_score(&self, row: Option<Row<'_>>, item: ItemId) -> f32 {
+        let Row { bias, factors } = row.unwrap_or(Row { bias: 0.0, factors: &[] });
+        let (mut score, mut weights) =
+            (self.predictor.offset + bias, core::iter::once(&1.0).chain(factors));
+        self.read_item(item, |value| score += weights.next().map_or(0.0, |weight| weight * value));
+        score
+    }
+
     /// How many items it knows.
     pub fn item_count(&self) -> usize {
-        self.predictor.items.biases.len().max(self.int8.count()).max(self.item_counts.len())
+        self.predictor
+            .items
+            .biases
+            .len()
+            .max(self.int8.count())
+            .max(self.item_counts.len())
+            .max(self.item_names.ends.len())
     }
 }

@@ -27,10 +27,14 @@ impl<'a> Names<'a> {
 
     /// The position of a string, in a list that is in [`Self::order`].
     pub fn find(&self, name: &str) -> Option<usize> {
+        self.find_bytes(name.as_bytes())
+    }
+
+    pub(crate) fn find_bytes(&self, name: &[u8]) -> Option<usize> {
         let (mut low, mut high) = (0, self.ends.len());
         while low < high {
             let middle = low.midpoint(high);
-            match Self::order(self.bytes(middle)?, name.as_bytes()) {
+            match Self::order(self.bytes(middle)?, name) {
                 Ordering::Less => low = middle + 1,
                 Ordering::Greater => high = middle,
                 Ordering::Equal => return Some(middle),

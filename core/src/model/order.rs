@@ -10,7 +10,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 use crate::arena::{Arena, words_for};
 use crate::factors::{Predictor, Row};
 use crate::kernel::{Simd, rows::dot_of_four, vectorized};
-use crate::rank::{self, Scored, Top};
+use crate::rank::{self, Scored, Sieve, Top};
 use crate::ratings::CapacityError;
 use crate::{ItemId, heap, slices};
 
@@ -155,7 +155,7 @@ impl<'a> ScanOrder<'a> {
     pub(super) fn scan(
         &self,
         query: &impl Query,
-        skip: impl Fn(ItemId) -> bool,
+        sieve: &(impl Sieve + ?Sized),
         top: &mut Top<'_, ItemId>,
     ) {
         let mut lowest = top.lowest_key();
@@ -166,10 +166,8 @@ impl<'a> ScanOrder<'a> {
             let Some(entries) = self.entries.get(block.start as usize..) else { continue };
             let Some(mut entries) = entries.get(..block.len.into()) else { continue };
             while let Some((item, key)) = query.next_candidate(&mut entries, lowest) {
-                if !skip(ItemId::at(item)) {
-                    top.enter(ItemId::at(item), key);
-                    lowest = top.lowest_key();
-                }
+                sieve.enter(top, ItemId::at(item), key);
+                lowest = top.lowest_key();
             }
         }
     }
@@ -183,7 +181,7 @@ impl<'a> ScanOrder<'a> {
         places: &'p mut [Scored<ItemId>],
     ) -> &'p [Scored<ItemId>] {
         let mut top = Top::new(places);
-        self.offer(model, user, skip, &mut top);
+        self.offer(model, user, &skip, &mut top);
         top.finish()
     }
 
@@ -191,7 +189,7 @@ impl<'a> ScanOrder<'a> {
         &self,
         model: &Predictor<'_>,
         user: Option<Row<'_>>,
-        skip: impl Fn(ItemId) -> bool,
+        sieve: &(impl Sieve + ?Sized),
         top: &mut Top<'_, ItemId>,
     ) {
         if let (&[bias_unit, norm_unit], Some(user)) = (self.units, user)
@@ -204,11 +202,11 @@ impl<'a> ScanOrder<'a> {
             if ceiling.is_finite() {
                 return vectorized!(simd => {
                     let query = FloatQuery { simd, model: *model, user, head, ceiling, bias_unit, norm_step, tail_step };
-                    self.scan(&query, skip, top);
+                    self.scan(&query, sieve, top);
                 });
             }
         }
-        model.offer(user, skip, top);
+        model.offer(user, sieve, top);
     }
 }
 

@@ -1,9 +1,10 @@
 //! Predictions and lists from a model of any algorithm.
 
 use super::{Algorithm, Model, Person};
+use crate::factors::Row;
 use crate::kernel::vectorized;
 use crate::neighbours::{Ballot, Neighbourhood, Slot, Vote};
-use crate::rank::{Scored, Top};
+use crate::rank::{Scored, Sieve, Top};
 use crate::ratings::CapacityError;
 use crate::{ItemId, Prediction, Source, UserId};
 
@@ -26,9 +27,9 @@ enum Voters<'a> {
 /// A [`Recommender`] that is ready to answer for one person.
 #[derive(Clone, Copy, Debug)]
 pub struct Focus<'a> {
-    model: &'a Model<'a>,
+    pub(super) model: &'a Model<'a>,
     voters: &'a Voters<'a>,
-    person: Person<'a>,
+    pub(super) person: Person<'a>,
 }
 
 impl<'a> Model<'a> {
@@ -47,6 +48,32 @@ impl<'a> Model<'a> {
             Some([users, items]) => Ballot::memory(users, items).div_ceil(Slot::WORDS),
             None => self.by_user.row_count(),
         }
+    }
+
+    /// The best items for a row, by the factors and biases, or the favourites for none.
+    pub(crate) fn best_by_factors<'p>(
+        &self,
+        row: Option<Row<'_>>,
+        sieve: &(impl Sieve + ?Sized),
+        places: &'p mut [Scored<ItemId>],
+    ) -> (&'p [Scored<ItemId>], Source) {
+        if self.int8.count() > 0 {
+            return self.best_by_int8(row, sieve, places);
+        }
+        let mut top = Top::new(places);
+        if (row.is_none() || self.algorithm == Algorithm::Popular)
+            && self.offer_favourites(sieve, &mut top)
+        {
+            return (top.finish(), self.favourites_source());
+        }
+        self.order.offer(&self.predictor, row, sieve, &mut top);
+        // Items of which nothing was learned, such as those that nobody chose, complete a short list.
+        for item in (0..if top.is_full() { 0 } else { self.predictor.items.biases.len() }).map(ItemId::at) {
+            if self.predictor.item(item).is_none() {
+                top.sift(sieve, item, self.predictor.score_without_item(row).0);
+            }
+        }
+        (top.finish(), self.scan_source(row.is_some()))
     }
 
     /// Gets ready to predict and recommend.
@@ -133,38 +160,23 @@ impl<'a> Focus<'a> {
         &self,
         places: &'p mut [Scored<ItemId>],
     ) -> (&'p [Scored<ItemId>], Source) {
-        self.best(|item| self.person.has_seen(item), places)
+        self.best(&|item| self.person.has_seen(item), places)
     }
 
-    /// [`Self::recommend`] from all items but those that `skip` names.
-    pub fn best<'p>(
+    pub(super) fn best<'p>(
         &self,
-        skip: impl Fn(ItemId) -> bool,
+        sieve: &impl Sieve,
         places: &'p mut [Scored<ItemId>],
     ) -> (&'p [Scored<ItemId>], Source) {
-        let (model, row) = (self.model, self.person.row);
-        if let Some(int8) = model.int8_recommender() {
-            return int8.best_for(row, skip, places);
+        let is_stranger = self.person.row.is_none() && self.person.history.is_empty();
+        if is_stranger || matches!(self.voters, Voters::Nobody) {
+            return self.model.best_by_factors(self.person.row, sieve, places);
         }
-        let has_votes = !matches!(self.voters, Voters::Nobody)
-            && (row.is_some() || !self.person.history.is_empty());
         let mut top = Top::new(places);
-        if has_votes {
-            for item in (0..model.item_count()).map(ItemId::at) {
-                let score = self.predict(item).score;
-                if top.admits(score) && !skip(item) {
-                    top.offer(item, score);
-                }
-            }
-            return (top.finish(), Source::Model);
-        }
-        if (row.is_none() || model.algorithm == Algorithm::Popular)
-            && model.offer_favourites(&skip, &mut top)
-        {
-            return (top.finish(), model.favourites_source());
-        }
-        model.order.offer(&model.predictor, row, skip, &mut top);
-        (top.finish(), model.scan_source(row.is_some()))
+        (0..self.model.item_count())
+            .map(ItemId::at)
+            .for_each(|item| top.sift(sieve, item, self.predict(item).score));
+        (top.finish(), Source::Model)
     }
 
     /// The view of a `cosine` model from this person.

@@ -107,7 +107,9 @@ impl<'a> Survey<'a> {
 
     fn load(&mut self, item: ItemId) {
         self.item.fill(0.0);
-        self.model.read_item(item, &mut self.item.iter_mut());
+        let mut places = self.item.iter_mut();
+        self.model
+            .read_item(item, |value| places.next().into_iter().for_each(|place| *place = value));
         self.item.iter_mut().take(1).for_each(|meets_the_bias| *meets_the_bias = 1.0);
     }
 

@@ -31,7 +31,7 @@ mod table;
 pub(crate) use products::Products;
 pub(crate) use sparse::of_mapped;
 pub use sparse::{of_ratings, ratings_memory};
-pub use stream::{Stream, stream_memory};
+pub use stream::{Stream, StreamIn, stream_memory};
 pub(crate) use table::{about_origin, origin_memory};
 pub use table::{of_table, table_memory};
 

@@ -1,6 +1,7 @@
 //! Keeps the best few of many.
 
-use crate::heap;
+use super::Sieve;
+use crate::{ItemId, heap};
 
 /// An id with the score that ranked it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -74,6 +75,48 @@ impl<'a, Id: Copy + Ord> Top<'a, Id> {
         }
     }
 
+    /// Goes on with the first `len` of the places, under new scores.
+    pub(crate) fn rescored(
+        places: &'a mut [Scored<Id>],
+        len: usize,
+        score: impl Fn(f32) -> f32,
+    ) -> Self {
+        let mut top = Self::new(places);
+        for at in 0..len {
+            if let Some(&old) = top.places.get(at) {
+                top.offer(old.id, score(old.score));
+            }
+        }
+        top
+    }
+
+    /// [`Self::enter`] where at most `cap` of the places may be `is_kin`, as `id` is.
+    pub(crate) fn enter_capped(
+        &mut self,
+        id: Id,
+        key: i32,
+        cap: usize,
+        is_kin: impl Fn(Id) -> bool,
+    ) {
+        let (mut kin, mut worst) = (0, None::<&mut Scored<Id>>);
+        for place in self.places.iter_mut().take(self.len).filter(|place| is_kin(place.id)) {
+            kin += 1;
+            if worst.as_deref().is_none_or(|worst| before(worst, place)) {
+                worst = Some(place);
+            }
+        }
+        let candidate = Scored { id, score: f32::from_bits(key as u32) };
+        if kin < cap {
+            self.enter(id, key);
+        } else if let Some(worst) = worst.filter(|worst| before(&candidate, worst)) {
+            *worst = candidate;
+            if self.is_full() {
+                heap::build(self.places, &before);
+                self.lowest = self.places.first().map_or(i32::MAX, held_key);
+            }
+        }
+    }
+
     pub(crate) fn is_full(&self) -> bool {
         self.len >= self.places.len()
     }
@@ -117,6 +160,16 @@ impl<'a, Id: Copy + Ord> Top<'a, Id> {
         heap::sort(list, &before);
         list.iter_mut().for_each(|place| place.score = score(held_key(place)));
         list
+    }
+}
+
+impl Top<'_, ItemId> {
+    /// [`Self::offer`] through a sieve.
+    #[inline(always)]
+    pub(crate) fn sift(&mut self, sieve: &(impl Sieve + ?Sized), item: ItemId, score: f32) {
+        if self.admits(score) {
+            sieve.enter(self, item, key(score));
+        }
     }
 }
 

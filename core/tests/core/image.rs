@@ -51,7 +51,7 @@ fn with_int8() -> Model<'static> {
     model
 }
 
-fn reseal(image: &mut [u8]) {
+pub fn reseal(image: &mut [u8]) {
     let (checked, checksum) = image.split_last_chunk_mut().unwrap();
     *checksum = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(checked).to_le_bytes();
 }

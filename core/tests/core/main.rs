@@ -3,10 +3,14 @@
 mod alternating;
 mod factors;
 mod image;
+mod journal;
 mod neighbours;
 mod newcomers;
+mod nor;
 mod pca;
+mod profiles;
 mod pruning;
+mod shaping;
 mod store;
 mod top;
 

@@ -2,6 +2,8 @@
 
 #![no_std]
 
+pub mod product;
+
 use core::hint::black_box;
 
 use picorec::pca::{Request, Stream, stream_memory};

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use crate::device_image;
@@ -11,9 +11,9 @@ use crate::input::ratings::{Dataset, RatingsFile};
 use crate::output::report::{self, Cell, Format};
 use crate::output::terminal::note;
 use crate::splits::{self, Split};
-use crate::testing::{MAX_PEOPLE, Test};
+use crate::testing::{Lists, MAX_PEOPLE, Test};
 use crate::threads::Threads;
-use crate::training::{Algo, Recipe, Settings, Step, algorithm_name, within};
+use crate::training::{Algo, Recipe, Settings, Step, algorithm_name, share, within};
 
 #[derive(Args)]
 pub struct Eval {
@@ -31,6 +31,9 @@ pub struct Eval {
     /// Test on the latest SHARE of the rows, and train on those before [default: 0.2]
     #[arg(long, value_name = "SHARE", num_args = 0..=1, default_missing_value = "0.2", conflicts_with_all = ["folds", "test"], value_parser = within(|share| share > 0.0 && share < 1.0, "between 0 and 1"))]
     by_time: Option<f32>,
+    /// From 0 to 1: how much score the lists give up for items that are less alike and less popular
+    #[arg(long, default_value_t = 0.0, allow_negative_numbers = true, value_parser = share())]
+    diversity: f32,
     /// A catalogue, whose attributes help to train and place the items that training lacks
     #[arg(long, value_name = "FILE")]
     items: Option<PathBuf>,
@@ -46,16 +49,24 @@ type Figures = Vec<(&'static str, Option<f64>)>;
 impl Eval {
     pub fn run(self, format: Format, threads: &Threads) -> Result<()> {
         let file = RatingsFile::open(&self.data, &self.settings.reading(&self.reading, true))?;
+        let marks = file.holdout_marks()?;
+        let is_ordinary = |row: usize| marks.get(row) != Some(&true);
+        ensure!(
+            marks.is_empty() || marks.contains(&false),
+            "every row is marked as holdout, so none is left to train on"
+        );
+        let holdout =
+            marks.contains(&true).then(|| file.read(|row| !is_ordinary(row))).transpose()?;
         let (whole, one_split) = match (self.by_time, &self.test) {
-            (Some(share), _) => (None, Some(splits::by_time(&file, share)?)),
+            (Some(share), _) => (None, Some(splits::by_time(&file, share, is_ordinary)?)),
             (_, Some(path)) => {
-                let train = file.read(|_| true)?;
+                let train = file.read(is_ordinary)?;
                 let test = Dataset::read(path, &self.settings.reading(&self.reading, false))?;
                 // For its notes on names that training lacks.
                 test.renumbered_for(train.users.view(), train.items.view());
                 (None, Some(Split { train, test }))
             }
-            _ => (Some(file.read(|_| true)?), None),
+            _ => (Some(file.read(is_ordinary)?), None),
         };
         let Some(dataset) = whole.as_ref().or(one_split.as_ref().map(|split| &split.train)) else {
             return Ok(());
@@ -86,6 +97,8 @@ impl Eval {
                         threads,
                     },
                     &split,
+                    holdout.as_ref(),
+                    self.diversity,
                 )?);
             }
         }
@@ -147,7 +160,12 @@ impl Eval {
     }
 }
 
-fn measure(recipe: Recipe, Split { train, test }: &Split) -> Result<Figures> {
+fn measure(
+    recipe: Recipe,
+    Split { train, test }: &Split,
+    holdout: Option<&Dataset>,
+    diversity: f32,
+) -> Result<Figures> {
     let (train, start) = (train.clone(), Instant::now());
     let mut observe = |step: Step| step.in_words().into_iter().for_each(note);
     recipe.train(train, &mut observe, |model| {
@@ -155,19 +173,31 @@ fn measure(recipe: Recipe, Split { train, test }: &Split) -> Result<Figures> {
         let test = Test::new(&model, test, recipe.settings.estimates_propensities());
         let [errors, weighed_errors] = test.errors()?.map(|errors| has_errors.then_some(errors));
         let seconds = start.elapsed().as_secs_f32();
-        let ([lists, weighed_lists], coverage) = test.lists(recipe.threads)?;
+        let Lists { qualities: [lists, weighed_lists], coverage, popularity, similarity } =
+            test.lists(diversity, recipe.threads)?;
         let mut figures = vec![
             ("rmse", errors.map(|errors| errors.rmse())),
             ("mae", errors.map(|errors| errors.mae())),
             ("ndcg_at_10", Some(lists.ndcg())),
             ("recall_at_10", Some(lists.recall())),
             ("coverage", Some(coverage)),
+            ("popularity", Some(popularity)),
+            ("similarity", similarity),
         ];
         if test.is_weighted() {
             figures.extend([
                 ("ips_rmse", weighed_errors.map(|errors| errors.rmse())),
                 ("ips_mae", weighed_errors.map(|errors| errors.mae())),
                 ("ips_recall_at_10", Some(weighed_lists.recall())),
+            ]);
+        }
+        if let Some(holdout) = holdout {
+            let holdout = Test::new(&model, holdout, false);
+            let ([errors, _], [lists, _]) =
+                (holdout.errors()?, holdout.lists(diversity, recipe.threads)?.qualities);
+            figures.extend([
+                ("holdout_rmse", has_errors.then(|| errors.rmse())),
+                ("holdout_ndcg_at_10", Some(lists.ndcg())),
             ]);
         }
         figures.push(("seconds", Some(seconds)));

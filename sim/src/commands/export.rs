@@ -10,6 +10,7 @@ use crate::device_image::{People, as_int8, for_device, item_numbers};
 use crate::input::RatingsOptions;
 use crate::input::ratings::Dataset;
 use crate::model_file::{self, ModelFile};
+use crate::output::c_source;
 use crate::output::file::OutputFile;
 use crate::output::report::{self, Cell, Format};
 use crate::output::terminal::{listed, note};
@@ -28,6 +29,9 @@ pub struct Export {
     /// Where to write the image
     #[arg(short, long, value_name = "FILE", help_heading = None)]
     output: PathBuf,
+    /// Also write the image as C source
+    #[arg(long, value_name = "FILE", help_heading = None)]
+    c_source: Option<PathBuf>,
     /// Store the items' factors and biases in a byte each
     #[arg(long, help_heading = None)]
     int8: bool,
@@ -53,6 +57,13 @@ impl Export {
         let [model_path, items_path] = self.model.paths();
         let output =
             OutputFile::check(&self.output, &[model_path, items_path, self.test.as_deref()])?;
+        let taken = [model_path, items_path, self.test.as_deref()];
+        let c_source =
+            self.c_source.as_ref().map(|path| OutputFile::check(path, &taken)).transpose()?;
+        ensure!(
+            c_source.as_ref().is_none_or(|source| !source.is_same_as(&output)),
+            "-o and --c-source name one file"
+        );
         self.model.open(|full| {
             let users = self.chosen_users(full)?;
             let (items, rank) = (full.item_count(), full.predictor.rank);
@@ -107,6 +118,7 @@ impl Export {
                 facts.extend(self.cost_of_int8(full, &rounded)?);
             }
             model_file::save(&device, &output)?;
+            c_source.map_or(Ok(()), |file| file.replace(|out| c_source::write(&device, out)))?;
             Ok(report::print_facts(format, &facts)?)
         })
     }
@@ -168,9 +180,7 @@ impl Export {
     fn facts(&self, device: &Model) -> Vec<(&'static str, Cell<'static>)> {
         let (needed, has) = (Memory::needed_by(device), self.board.memory());
         if device.user_names.ends.is_empty() {
-            note(
-                "note: the image holds no people, so it lists what suits anyone; --users keeps some",
-            );
+            note("note: the image holds no people, so a device learns its own; --users keeps some");
         }
         vec![
             ("items", device.item_count().into()),

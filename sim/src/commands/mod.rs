@@ -1,6 +1,7 @@
 //! One module to each command.
 
 mod demo;
+mod device;
 mod eval;
 mod explain;
 mod export;
@@ -9,7 +10,9 @@ mod inspect;
 mod pca;
 mod predict;
 mod recommend;
+mod replay;
 mod similar;
+mod simulate;
 mod survey;
 mod train;
 
@@ -41,6 +44,12 @@ pub enum Command {
     Pca(pca::PcaCommand),
     /// Write the image that a device serves
     Export(export::Export),
+    /// Play a log through the device's code, guessing each event before learning it
+    Replay(replay::Replay),
+    /// The device's console, with a file for its flash
+    Device(device::Device),
+    /// Watch a recommender learn from its own lists, on made-up people
+    Simulate(simulate::Simulate),
     /// Make a model from factors that were trained elsewhere
     Import(import::Import),
     /// Show what a model holds, and the flash and RAM that it needs
@@ -53,7 +62,7 @@ impl Command {
             Self::Demo => demo::run(format),
             Self::Train(command) => command.run(format, threads),
             Self::Predict(command) => command.run(format),
-            Self::Recommend(command) => command.run(format),
+            Self::Recommend(command) => command.run(format, threads),
             Self::Similar(command) => command.run(format),
             Self::Explain(command) => command.run(format),
             Self::Eval(command) => command.run(format, threads),
@@ -61,6 +70,9 @@ impl Command {
             Self::Export(command) => command.run(format),
             Self::Survey(command) => command.run(format),
             Self::Import(command) => command.run(),
+            Self::Replay(command) => command.run(format, threads),
+            Self::Device(command) => command.run(),
+            Self::Simulate(command) => command.run(format, threads),
             Self::Inspect(command) => command.run(format),
         }
     }

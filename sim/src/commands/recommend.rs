@@ -1,15 +1,23 @@
 use std::path::PathBuf;
+use std::sync::mpsc;
 
 use anyhow::Result;
 use clap::{ArgGroup, Args};
-use picorec::UserId;
+use picorec::model::{Pick, Shaping};
 use picorec::rank::Scored;
+use picorec::{Model, Source, UserId, Workers};
 
 use crate::input::history::History;
 use crate::model_file::ModelFile;
-use crate::output::report::{Format, Report};
+use crate::output::report::{Cell, Format, Report};
 use crate::output::terminal;
 use crate::serving::{Serving, or_stranger};
+use crate::shaping::ShapingFlags;
+use crate::threads::Threads;
+
+/// About how many rows are worked out while the last are printed, and in how many jobs.
+const ROWS_IN_A_BATCH: usize = 40_000;
+const JOBS: usize = 16;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("who").required(true)))]
@@ -31,16 +39,37 @@ pub struct Recommend {
     n: usize,
     #[command(flatten)]
     model: ModelFile,
+    #[command(flatten)]
+    shaping: ShapingFlags,
+}
+
+/// Someone to list for, and their position among the others.
+type Asker<'a> = (usize, (&'a str, UserId));
+
+struct Lister<'a> {
+    model: &'a Model<'a>,
+    history: Option<&'a History>,
+    shaping: Shaping<'a>,
+    len: usize,
+    seed: u64,
+}
+
+struct Row<'a> {
+    user: &'a str,
+    rank: usize,
+    pick: Pick,
+    source: Source,
 }
 
 impl Recommend {
-    pub fn run(self, format: Format) -> Result<()> {
-        self.model.open(|model| {
+    pub fn run(self, format: Format, threads: &Threads) -> Result<()> {
+        self.model.open_with_catalogue(|model, catalogue| {
             let history = self
                 .history
                 .as_ref()
-                .map(|path| History::read(path, &self.columns, &self.model.text, model));
-            let history = history.transpose()?;
+                .map(|path| History::read(path, &self.columns, &self.model.text, model))
+                .transpose()?;
+            let rules = self.shaping.read_rules(model, catalogue, &self.model.text)?;
             let people: Vec<(&str, UserId)> = match (&self.user, &history) {
                 (Some(name), _) => {
                     vec![(name, or_stranger(model.user_named(name), UserId::UNKNOWN))]
@@ -54,37 +83,118 @@ impl Recommend {
                     .take(model.user_names.ends.len())
                     .collect(),
             };
-            let stranger = matches!(people[..], [(_, UserId::UNKNOWN), ..]);
-            let columns = ["user", "rank", "item", "score", "source"];
-            let columns = &columns[..4 + usize::from(stranger)];
+            let shown = [
+                ("source", matches!(people[..], [(_, UserId::UNKNOWN), ..])),
+                ("propensity", self.shaping.explore.or(self.shaping.holdout).is_some()),
+                ("holdout", self.shaping.holdout.is_some()),
+                ("title", !model.titles.ends.is_empty()),
+            ];
+            let optional = shown.iter().filter(|(_, is_shown)| *is_shown).map(|(name, _)| *name);
+            let mut report = Report::start(
+                format,
+                &Vec::from_iter(["user", "rank", "item", "score"].into_iter().chain(optional)),
+            )?;
+            let mut cells = Vec::new();
 
-            let (mut slots, mut memory) = (model.slots(), model.room_to_fold_in());
-            let mut recommender = model.recommender(&mut slots)?;
-            let mut places = vec![Scored::default(); self.n.min(model.item_count())];
-            let mut report = Report::start(format, &model.with_title(columns))?;
-            let progress = terminal::progress("recommending", Some(people.len() as u64));
-            for (number, &(name, user)) in progress.wrap_iter(people.iter()).enumerate() {
-                let person = match &history {
-                    Some(history) => model.newcomer(history.of(number), &mut memory)?,
-                    None => model.person(user),
-                };
-                let (list, source) = recommender.focus(person).recommend(&mut places);
-                for (rank, &Scored { id, score }) in (1usize..).zip(list) {
-                    let shown = model.shown_score(score, source);
-                    let title = model.title(id);
-                    let after_score = if stranger { source.name() } else { title };
-                    report.row(&[
-                        name.into(),
+            let (len, seed) = (self.n.min(model.item_count()), self.shaping.seed);
+            let lister = Lister {
+                model,
+                history: history.as_ref(),
+                shaping: self.shaping.shaping(&rules),
+                len,
+                seed,
+            };
+            lister.stream(
+                &Vec::from_iter(people.into_iter().enumerate()),
+                threads,
+                |Row { user, rank, pick, source }| {
+                    let optional = [
+                        source.name().into(),
+                        pick.propensity.into(),
+                        Cell::Count(pick.is_holdout.into()),
+                        model.title(pick.id).into(),
+                    ];
+                    cells.clear();
+                    cells.extend([
+                        Cell::Text(user),
                         rank.into(),
-                        model.item_name(id).into(),
-                        shown.into(),
-                        after_score.into(),
-                        title.into(),
-                    ])?;
-                }
-            }
-            drop(progress);
+                        model.item_name(pick.id).into(),
+                        model.shown_score(pick.score, source).into(),
+                    ]);
+                    cells.extend(
+                        optional
+                            .into_iter()
+                            .zip(shown)
+                            .filter(|(_, (_, is_shown))| *is_shown)
+                            .map(|(cell, _)| cell),
+                    );
+                    Ok(report.row(&cells)?)
+                },
+            )?;
             Ok(report.finish()?)
         })
+    }
+}
+
+impl<'a> Lister<'a> {
+    /// Passes the rows to `print` in order, holding only a few batches at a time.
+    fn stream(
+        &self,
+        people: &[Asker<'a>],
+        threads: &Threads,
+        mut print: impl FnMut(Row<'a>) -> Result<()>,
+    ) -> Result<()> {
+        if people.len() <= JOBS {
+            return self.rows(people)?.into_iter().try_for_each(print);
+        }
+        let (sender, batches) = mpsc::sync_channel(JOBS);
+        let progress = terminal::progress("recommending", Some(people.len() as u64));
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                for batch in people.chunks((ROWS_IN_A_BATCH / self.len.max(1)).max(JOBS)) {
+                    let mut jobs = Vec::from_iter(
+                        batch
+                            .chunks(batch.len().div_ceil(JOBS))
+                            .map(|people| (people, Ok(Vec::new()))),
+                    );
+                    threads.run(&mut jobs, |(people, rows)| *rows = self.rows(people));
+                    if jobs.into_iter().any(|job| sender.send(job).is_err()) {
+                        break;
+                    }
+                }
+            });
+            batches.into_iter().try_for_each(|(people, rows)| {
+                progress.inc(people.len() as u64);
+                rows?.into_iter().try_for_each(&mut print)
+            })
+        })
+    }
+
+    fn rows(&self, people: &[Asker<'a>]) -> Result<Vec<Row<'a>>> {
+        let (model, mut rows) = (self.model, Vec::new());
+        let (mut slots, mut memory) = (model.slots(), model.room_to_fold_in());
+        let mut recommender = model.recommender(&mut slots)?;
+        let (mut places, mut picks) = (
+            vec![Scored::default(); self.shaping.places(self.len).min(model.item_count())],
+            vec![Pick::default(); self.len],
+        );
+        for &(position, (user, id)) in people {
+            let person = match self.history {
+                Some(history) => model.newcomer(history.of(position), &mut memory)?,
+                None => model.person(id),
+            };
+            // By name, so that a person's list is the same alone as among everyone's.
+            let seed = user.bytes().fold(self.seed, |seed, byte| {
+                seed.wrapping_mul(0x1_0000_01B3).wrapping_add(byte.into())
+            });
+            let (list, source) = recommender.focus(person).shaped(
+                &self.shaping,
+                &mut picorec::seeded(seed),
+                &mut places,
+                &mut picks,
+            );
+            rows.extend((1..).zip(list).map(|(rank, &pick)| Row { user, rank, pick, source }));
+        }
+        Ok(rows)
     }
 }

@@ -114,7 +114,7 @@ impl Train {
 fn test_in_words(model: &Model, test: &Dataset, threads: &Threads) -> Result<String> {
     let test = Test::new(model, test, false);
     Ok(if model.prior.is_for_events() {
-        format!(", test NDCG@10 {:.4}", test.lists(threads)?.0[0].ndcg())
+        format!(", test NDCG@10 {:.4}", test.lists(0.0, threads)?.qualities[0].ndcg())
     } else {
         format!(", test RMSE {:.4}", test.errors()?[0].rmse())
     })

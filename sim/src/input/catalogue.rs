@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use picorec::model::Names;
 
 use super::TextOptions;
@@ -11,7 +11,7 @@ use super::names::{Interner, NameList};
 use super::roles::{self, Role};
 use super::table::{Row, Table};
 use super::times::Calendar;
-use crate::output::terminal::{counted, note, quoted};
+use crate::output::terminal::{counted, listed, note, quoted};
 
 pub struct Catalogue {
     /// The path, for messages.
@@ -21,6 +21,7 @@ pub struct Catalogue {
     id_column: String,
     /// For each id, its last row in the file.
     rows: Vec<usize>,
+    title_column: String,
     titles: NameList,
     pub(super) columns: Vec<Column>,
 }
@@ -95,7 +96,9 @@ impl Catalogue {
             counted(columns.len(), "column"),
             table.form_in_words()
         ));
-        Ok(Self { name: table.name, ids, id_column, rows, titles, columns })
+        let title_column =
+            title.map(|title| roles::plain(&table.column_name(title))).unwrap_or_default();
+        Ok(Self { name: table.name, ids, id_column, title_column, rows, titles, columns })
     }
 
     /// Refuses a catalogue of other items altogether.
@@ -112,6 +115,26 @@ impl Catalogue {
 
     pub fn title(&self, id: &str) -> Option<&str> {
         Some(self.titles.get(self.row(self.ids.view().find(id)?))).filter(|title| !title.is_empty())
+    }
+
+    /// Gives an item's text in the column of this name.
+    pub fn column<'a>(&'a self, name: &str) -> Result<impl Fn(&str) -> Option<&'a str> + use<'a>> {
+        let names = [roles::plain(name), roles::plain(&format!("column {name}"))];
+        let column = self
+            .columns
+            .iter()
+            .find(|column| names.contains(&column.name))
+            .map(|column| &column.texts)
+            .or(names.contains(&self.title_column).then_some(&self.titles))
+            .with_context(|| {
+                format!(
+                    "{} has no column of attributes named {}; it has {}",
+                    self.name,
+                    quoted(name),
+                    listed(self.columns.iter().map(|column| quoted(&column.name)))
+                )
+            })?;
+        Ok(|id: &str| Some(column.get(self.row(self.ids.view().find(id)?))))
     }
 
     /// Where the columns keep the item at a position in `ids`.

@@ -49,6 +49,33 @@ pub fn shape(table: &Table, options: &RatingsOptions) -> Result<Shape> {
     }
 }
 
+/// The user, item and value columns of a log that began as the output of `recommend`, whose `score`
+/// is the model's and no rating. There are none for any other table.
+pub fn columns_of_own_list(table: &Table) -> Result<Vec<String>> {
+    const OWN: [&str; 8] =
+        ["user", "rank", "item", "score", "source", "propensity", "holdout", "title"];
+    let names = table.header.as_deref().unwrap_or_default();
+    let has = |own: &&str| names.iter().any(|name| name == own);
+    if !OWN[..4].iter().all(has) {
+        return Ok(Vec::new());
+    }
+    let mut added: Vec<String> = names
+        .iter()
+        .filter(|name| !name.is_empty() && !OWN.contains(&name.as_str()))
+        .cloned()
+        .collect();
+    Role::Time.find(&added).map(|time| added.remove(time));
+    let value = value_column(&added).or((added.len() == 1).then_some(0));
+    // With neither a propensity nor a response, the scores may well be someone's ratings.
+    if value.is_none() && (!added.is_empty() || !has(&"propensity")) {
+        return Err(unclear(table));
+    }
+    Ok(["user".into(), "item".into()]
+        .into_iter()
+        .chain(value.map(|value| added.remove(value)))
+        .collect())
+}
+
 fn is_one_person(table: &Table, options: &RatingsOptions) -> bool {
     let names = table.header.as_deref().unwrap_or_default();
     let named = |role: Role| role.find(names).is_some();
@@ -127,7 +154,15 @@ fn value_column(names: &[String]) -> Option<usize> {
 /// The columns whose names say nothing. An unnamed first column is a row number.
 fn free_columns(table: &Table) -> Vec<usize> {
     let names = table.header.as_deref().unwrap_or_default();
-    let roles = [Role::User, Role::Item, Role::Rating, Role::Count, Role::Time, Role::Propensity];
+    let roles = [
+        Role::User,
+        Role::Item,
+        Role::Rating,
+        Role::Count,
+        Role::Time,
+        Role::Propensity,
+        Role::Holdout,
+    ];
     let taken = roles.map(|role| role.find(names));
     let row_numbers = names.first().is_some_and(|name| {
         name.is_empty() || (name.eq_ignore_ascii_case("id") && table.min_cells > 3)

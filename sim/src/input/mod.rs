@@ -7,7 +7,9 @@ mod dialect;
 pub mod factor_tables;
 mod header;
 pub mod history;
+pub mod id_lists;
 mod layout;
+pub mod log;
 pub mod lookalikes;
 pub mod names;
 mod number;
@@ -25,6 +27,7 @@ use clap::{Args, ValueEnum};
 use encoding_rs::Encoding;
 
 use records::Separator;
+pub use source::decoded;
 
 /// How any text file is read. What is left out is worked out from the file.
 #[derive(Args, Clone, Debug, Default)]

@@ -10,6 +10,7 @@ use picorec::{ItemId, Rating, UserId};
 use super::cells::Reader;
 use super::layout::{self, Columns, Shape};
 use super::names::NameList;
+use super::roles::Role;
 use super::table::{Row, Table};
 use super::times::{Clock, Time};
 use super::{Layout, RatingsOptions, Repeats, TextOptions, lookalikes, repeats};
@@ -56,7 +57,11 @@ impl RatingsFile {
             "{} has a header and no ratings",
             table.name
         );
-        Ok(Self { shape: layout::shape(&table, options)?, table, options: options.clone() })
+        let mut options = options.clone();
+        if options.columns.is_empty() {
+            options.columns = layout::columns_of_own_list(&table)?;
+        }
+        Ok(Self { shape: layout::shape(&table, &options)?, table, options })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -67,26 +72,44 @@ impl RatingsFile {
         if let Shape::Long(columns) = &self.shape { Some(columns) } else { None }
     }
 
-    fn reader(&self) -> Reader<'_> {
+    pub(super) fn reader(&self) -> Reader<'_> {
         Reader { table: &self.table, shape: &self.shape, names: Default::default() }
+    }
+
+    pub(super) fn holds_counts(&self) -> bool {
+        self.columns().is_some_and(|columns| columns.counts)
+    }
+
+    pub(super) fn clock(&self) -> Result<Option<Clock>> {
+        let column = self.columns().and_then(|columns| columns.time);
+        column.map(|column| Clock::new(&self.table, column, self.options.date_order)).transpose()
+    }
+
+    /// Whether each rating is marked in a column named `holdout`. There are none without one.
+    pub fn holdout_marks(&self) -> Result<Vec<bool>> {
+        let mut marks = Vec::new();
+        if let (Some(column), Some(_)) =
+            (Role::Holdout.find(self.table.header.as_deref().unwrap_or_default()), self.columns())
+        {
+            self.reader().for_each(|_, row| {
+                marks.push(match row.text(column)?.to_lowercase().as_str() {
+                    "1" | "1.0" | "true" | "yes" => true,
+                    "" | "0" | "0.0" | "false" | "no" => false,
+                    _ => return Err(row.error(column, "is neither 0 nor 1")),
+                });
+                Ok(())
+            })?;
+        }
+        Ok(marks)
     }
 
     /// The time of each rating, in the order of the file.
     pub fn times(&self) -> Result<Vec<Time>> {
-        let column = self.columns().and_then(|columns| columns.time);
-        let column = column.with_context(|| {
+        let mut clock = self.clock()?.with_context(|| {
             format!("{} has no time column: name one with --time", self.table.name)
         })?;
-        let (mut clock, mut times) =
-            (Clock::new(&self.table, column, self.options.date_order)?, Vec::new());
-        self.reader().for_each(|_, row| {
-            times.push(
-                clock
-                    .read(row)?
-                    .ok_or_else(|| row.error(column, "is not a time, and every row needs one"))?,
-            );
-            Ok(())
-        })?;
+        let mut times = Vec::new();
+        self.reader().for_each(|_, row| clock.require(row).map(|time| times.push(time)))?;
         Ok(times)
     }
 
@@ -115,7 +138,7 @@ impl RatingsFile {
         ratings.iter_mut().for_each(|rating| *rating = renumber(*rating));
         repeats::sort(&mut ratings, users.count());
 
-        let counts = self.columns().is_some_and(|columns| columns.counts);
+        let counts = self.holds_counts();
         let rule =
             self.options.repeats.unwrap_or(if counts { Repeats::Sum } else { Repeats::Latest });
         let time =

@@ -10,6 +10,8 @@ pub enum Role {
     Time,
     /// The chance that an item was shown.
     Propensity,
+    /// Marks what was shown at random.
+    Holdout,
     Title,
     /// An id or a label of anything.
     Label,
@@ -25,13 +27,14 @@ enum Fit {
 }
 
 impl Role {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::User,
         Self::Item,
         Self::Rating,
         Self::Count,
         Self::Time,
         Self::Propensity,
+        Self::Holdout,
         Self::Title,
         Self::Label,
     ];
@@ -49,10 +52,12 @@ impl Role {
             }
             Self::Rating => "rating stars score rate overall grade vote value",
             Self::Count => {
-                "count plays playcount clicks views purchases listens quantity qty weight"
+                "count plays playcount clicks views purchases listens quantity qty weight click \
+                 clicked chosen played"
             }
             Self::Time => "timestamp datetime time date at ts",
             Self::Propensity => "propensity pscore",
+            Self::Holdout => "holdout",
             Self::Title => "title name label",
             Self::Label => "id name sample label",
         }

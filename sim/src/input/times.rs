@@ -164,6 +164,11 @@ impl Clock {
         Ok(Self { column, calendar: Calendar::new(order), is_numeric })
     }
 
+    pub fn require(&mut self, row: &Row) -> Result<Time> {
+        self.read(row)?
+            .ok_or_else(|| row.error(self.column, "is not a time, and every row needs one"))
+    }
+
     /// `None` for an empty cell. A number is Unix seconds, or thousandths of them and so on.
     pub fn read(&mut self, row: &Row) -> Result<Option<Time>> {
         if self.is_numeric

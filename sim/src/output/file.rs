@@ -30,6 +30,10 @@ impl<'a> OutputFile<'a> {
         Ok(Self { path, target })
     }
 
+    pub fn is_same_as(&self, other: &OutputFile) -> bool {
+        self.target == other.target
+    }
+
     pub fn replace(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         self.try_replace(write).with_context(|| format!("cannot write {}", self.path.display()))
     }

@@ -1,5 +1,6 @@
 //! Everything that leaves the program: results, notes and files.
 
+pub mod c_source;
 pub mod canvas;
 pub mod file;
 pub mod report;

@@ -5,7 +5,7 @@ mod descent;
 mod settings;
 
 pub use buffers::{RatedBuffers, SparseBuffers, store};
-pub use settings::{Algo, Settings, algorithm_name, within};
+pub use settings::{Algo, Settings, algorithm_name, share, within};
 
 use anyhow::{Result, ensure};
 use picorec::factors::{self, Als, Epoch, Implicit, Observations, Predictor, Trial};
@@ -317,10 +317,10 @@ impl Training<'_> {
 }
 
 /// Zeros, or a message in place of an abort.
-fn working_memory(words: usize) -> Result<Vec<f32>> {
+pub fn working_memory(words: usize) -> Result<Vec<f32>> {
     zerocopy::FromZeros::new_vec_zeroed(words).map_err(|_| {
         anyhow::anyhow!(
-            "training needs {} MiB, which is more than there is: lower --rank, or use --algo sgd",
+            "this needs {} MiB of memory, which is more than there is: ask for a smaller size",
             words >> 18
         )
     })

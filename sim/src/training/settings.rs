@@ -73,6 +73,10 @@ pub struct Settings {
     pub seed: u64,
 }
 
+pub fn share() -> impl Fn(&str) -> Result<f32, String> + Clone {
+    within(|share| (0.0..=1.0).contains(&share), "from 0 to 1")
+}
+
 pub fn within(
     accepts: fn(f32) -> bool,
     range: &'static str,

@@ -6,10 +6,12 @@
 
 use core::hint::black_box as hide;
 
+use embedded_storage::nor_flash::{ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
 use picorec::factors::{self, Factors, Placement, Predictor};
 use picorec::model::{Feedback, Int8Items, Prior, ScanOrder, Survey};
 use picorec::neighbours::{Nearest, Neighbourhood, Similarity};
 use picorec::pca::{self, Pca, Stream};
+use picorec::profile::{Console, Journal, Profiles};
 use picorec::rank::{ListQuality, Top};
 use picorec::ratings::{Scale, Sparse};
 use picorec::tour::Tour;
@@ -46,6 +48,7 @@ extern "C" fn _start() {
     alternating();
     components();
     serving();
+    profiles();
     let tour: &mut Tour = any();
     hide((tour.run().ok(), tour.digest()));
 
@@ -133,6 +136,8 @@ fn components() {
     hide(pca::of_ratings(any(), any(), any(), any()).ok());
     let stream: &mut Stream<9> = any();
     hide((stream.push(any()).ok(), stream.fit(any(), any()).ok()));
+    let stream: &mut pca::StreamIn = any();
+    hide((pca::StreamIn::new(any(), any()).ok(), stream.push(any()).ok(), stream.fit(any(), any()).ok()));
     let pca: Pca = any();
     pca.project(any(), any());
     pca.project_sparse(any(), any());
@@ -162,7 +167,52 @@ fn serving() -> Option<()> {
     hide(survey.next(any::<fn(ItemId) -> bool>()));
     let mut recommender = model.recommender(any()).ok()?;
     let focus = recommender.focus(model.newcomer(any(), any()).ok()?);
+    hide(focus.shaped(any(), &mut picorec::seeded(any()), any(), any()));
     hide((focus.predict(any()), focus.recommend(any()), focus.votes(any()).last()));
     hide((recommender.predict(any(), any::<ItemId>()), recommender.recommend(any(), any())));
     None
+}
+
+fn profiles() -> Option<()> {
+    hide(Profiles::int8(any(), any(), any()).ok());
+    let mut profiles = Profiles::new(any(), any(), any()).ok()?;
+    let own = hide(&mut profiles);
+    hide((own.observe(any(), any(), any(), any()).ok(), own.erase(any()).ok(), own.history(any()).ok()?.last()));
+    hide((own.recommend(any(), any(), any()).ok(), own.predict(any(), any()).ok()));
+    hide(own.shaped(any(), any(), any(), &mut picorec::seeded(any()), any(), any()).ok());
+    hide(Journal::create(Flash, own).ok());
+    let mut console = Console::start(profiles, Flash, any()).ok()?;
+    hide(hide(&mut console).feed(any(), any()));
+    None
+}
+
+struct Flash;
+
+impl ErrorType for Flash {
+    type Error = NorFlashErrorKind;
+}
+
+impl ReadNorFlash for Flash {
+    const READ_SIZE: usize = 1;
+
+    fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), Self::Error> {
+        hide((offset, bytes, any())).2
+    }
+
+    fn capacity(&self) -> usize {
+        any()
+    }
+}
+
+impl NorFlash for Flash {
+    const WRITE_SIZE: usize = 4;
+    const ERASE_SIZE: usize = 1024;
+
+    fn erase(&mut self, from: u32, to: u32) -> Result<(), Self::Error> {
+        hide((from, to, any())).2
+    }
+
+    fn write(&mut self, offset: u32, bytes: &[u8]) -> Result<(), Self::Error> {
+        hide((offset, bytes, any())).2
+    }
 }

@@ -103,13 +103,8 @@ impl Als {
         let scale = Scale::of_values(data.by_user.entries.iter().map(|entry| entry.value));
         let by_item = data.by_user.transposed(data.items, &mut arena)?;
         let mut weights = [Sparse::default(); 2];
-        let mut evidence = data.count() as f32;
         if !data.weights.is_empty() {
-            // Uneven weights hold less evidence than as many even ones, and are scaled to say so.
-            let squares: f64 = data.weights.iter().map(|&weight| f64::from(weight * weight)).sum();
-            let worth = (data.count() as f64 / squares) as f32;
-            evidence *= worth;
-            let cells = data.cells().map(|(user, item, _, weight)| (user, item, weight * worth));
+            let cells = data.cells().map(|(user, item, _, weight)| (user, item, weight));
             weights[0] = Sparse::collect(cells, data.users(), data.count(), &mut arena)?;
             weights[1] = weights[0].transposed(data.items, &mut arena)?;
         }
@@ -132,7 +127,7 @@ impl Als {
         let mut noise = FIRST_NOISE;
         for number in 1..=self.sweeps {
             users.update(&items, standard, noise, workers);
-            let expected = items.update(&users, standard, noise, workers) / evidence;
+            let expected = items.update(&users, standard, noise, workers) / data.count() as f32;
             expected.is_finite().then_some(()).ok_or(FactorsError::Diverged)?;
             noise = if expected > LEAST_NOISE { expected } else { LEAST_NOISE };
             let train_rmse = sqrt(noise) * scale.deviation;

@@ -17,6 +17,8 @@ pub enum Input {
     Rank32Unpruned,
     Ratings,
     Table,
+    Coffee,
+    Music,
 }
 
 /// Each is its length in bytes, and then its words.
@@ -63,6 +65,12 @@ impl Mean {
     pub fn count(&mut self, work: &mut dyn FnMut()) {
         self.total += u64::from(instructions_in(work) - instructions_in(&mut || {}));
         self.calls += 1;
+    }
+
+    /// Takes in another's calls, and returns their total.
+    pub fn add(&mut self, other: &Self) -> u64 {
+        (self.total, self.calls) = (self.total + other.total, self.calls + other.calls);
+        other.total
     }
 
     pub fn print(&self, name: Arguments) {

@@ -6,8 +6,10 @@
 mod learning;
 mod lists;
 mod machine;
+mod products;
 
 use machine::{Input, input};
+use picorec_bench::product::{COFFEE, MUSIC};
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
@@ -27,5 +29,7 @@ fn main() -> ! {
     learning::updates::<16>(ratings.as_slice());
     learning::updates::<32>(ratings.as_slice());
     learning::components(input(Input::Table));
+    products::run::<{ COFFEE.memory(8) }, 3>("coffee", input(Input::Coffee), COFFEE);
+    products::run::<{ MUSIC.memory(16) }, 10>("music", input(Input::Music), MUSIC);
     semihosting::process::exit(0)
 }

@@ -1,0 +1,142 @@
+//! Gives slots to random items, and works out each item's chance of being shown.
+//!
+//! The items that could fill `k` slots are dealt into `k` lots, whole groups at a time, and each
+//! slot draws from its own lot. So no cap is broken, and every chance is exact.
+
+use rand_core::Rng;
+
+use super::shaping::{Candidates, Pick, Shaping};
+use crate::ItemId;
+use crate::random::{below, mix};
+use crate::rank::{Rules, Scored};
+use crate::ratings::clamp;
+
+/// Lots are counted this many at a time.
+const AT_ONCE: usize = 16;
+
+#[derive(Clone, Copy)]
+struct Deal<'a> {
+    rules: &'a Rules<'a>,
+    skip: &'a dyn Fn(ItemId) -> bool,
+    items: usize,
+    /// The top of the list, which stays.
+    kept: &'a [Scored<ItemId>],
+    lots: usize,
+}
+
+impl Deal<'_> {
+    /// The lot that an item is in, if it may be drawn.
+    #[inline]
+    fn lot(&self, item: ItemId) -> Option<usize> {
+        let group = self.rules.group(item);
+        let is_full = || {
+            self.kept.iter().filter(|kept| self.rules.group(kept.id) == group).count()
+                >= self.rules.cap
+        };
+        if !self.rules.permit(item)
+            || self.kept.iter().any(|kept| kept.id == item)
+            || (group > 0 && is_full())
+            || (self.skip)(item)
+        {
+            return None;
+        }
+        (if group > 0 { mix(group.into()) as u32 as usize } else { item.index() })
+            .checked_rem(self.lots)
+    }
+
+    fn members(&self) -> impl Iterator<Item = (ItemId, usize)> {
+        (0..self.items).map(ItemId::at).filter_map(|item| Some((item, self.lot(item)?)))
+    }
+
+    /// Visits some lots at a time, with the number of the first and their sizes.
+    fn each_batch(&self, mut visit: impl FnMut(usize, &mut [u32])) {
+        for first in (0..self.lots.div_ceil(AT_ONCE)).map(|batch| batch * AT_ONCE) {
+            let mut sizes = [0; AT_ONCE];
+            self.members().for_each(|(_, lot)| {
+                sizes.get_mut(lot.wrapping_sub(first)).into_iter().for_each(|size| *size += 1)
+            });
+            visit(first, sizes.get_mut(..AT_ONCE.min(self.lots - first)).unwrap_or_default());
+        }
+    }
+
+    /// The deal that fills the most slots, up to `wanted`, with no lot empty.
+    fn for_slots(self, wanted: usize) -> Self {
+        let deals = (1..=wanted.min(self.kept.len())).rev().filter_map(|lots| {
+            Some(Self { kept: self.kept.get(..self.kept.len() - lots)?, lots, ..self })
+        });
+        let is_sound = |deal: &Self| {
+            let mut is_sound = true;
+            deal.each_batch(|_, sizes| is_sound &= !sizes.contains(&0));
+            is_sound
+        };
+        { deals }.find(is_sound).unwrap_or(self)
+    }
+
+    fn draw(&self, rng: &mut dyn Rng, slots: &mut [Pick]) {
+        self.each_batch(|first, sizes| {
+            sizes.iter_mut().for_each(|size| *size = below(*size, rng));
+            for (item, lot) in self.members() {
+                if let (Some(before), Some(slot)) =
+                    (sizes.get_mut(lot.wrapping_sub(first)), slots.get_mut(lot))
+                {
+                    slot.id = if *before == 0 { item } else { slot.id };
+                    *before = before.wrapping_sub(1);
+                }
+            }
+        });
+    }
+
+    /// Adds each item's chance under this deal, times the chance of the deal.
+    fn add_chances(&self, weight: f32, picks: &mut [Pick]) {
+        for pick in picks.iter_mut().filter(|pick| self.kept.iter().any(|kept| kept.id == pick.id))
+        {
+            pick.propensity += weight;
+        }
+        self.each_batch(|first, sizes| {
+            for pick in &mut *picks {
+                let size = self.lot(pick.id).and_then(|lot| sizes.get(lot.wrapping_sub(first)));
+                pick.propensity += size.map_or(0.0, |&size| weight / size as f32);
+            }
+        });
+    }
+}
+
+pub(super) fn explore(
+    shaping: &Shaping<'_>,
+    items: usize,
+    candidates: &Candidates<'_>,
+    rng: &mut dyn Rng,
+    picks: &mut [Pick],
+) {
+    let kept = candidates.best.get(..picks.len()).unwrap_or_default();
+    let whole = Deal { rules: &shaping.rules, skip: candidates.skip, items, kept, lots: 0 };
+    let share = |share: f32| if share > 0.0 { clamp(share, 0.0, 1.0) } else { 0.0 };
+    // A share of a slot is that chance of a whole one.
+    let (slots, holdout) = (share(shaping.explore) * picks.len() as f32, share(shaping.holdout));
+    let (fewer, extra) = (slots as usize, slots - slots as usize as f32);
+    let outcomes = [
+        (holdout, picks.len()),
+        ((1.0 - holdout) * extra, fewer + 1),
+        ((1.0 - holdout) * (1.0 - extra), fewer),
+    ];
+    let deals =
+        outcomes.map(|(chance, slots)| (chance > 0.0).then(|| (chance, whole.for_slots(slots))));
+
+    let (mut luck, mut chosen) = (below(1 << 24, rng) as f32 / (1 << 24) as f32, (false, whole));
+    for (number, &(chance, deal)) in
+        deals.iter().enumerate().filter_map(|(number, deal)| Some((number, deal.as_ref()?)))
+    {
+        if luck >= 0.0 {
+            (luck, chosen) = (luck - chance, (number == 0 && deal.kept.is_empty(), deal));
+        }
+    }
+    let (is_holdout, deal) = chosen;
+    let slots = picks.get_mut(deal.kept.len()..).unwrap_or_default();
+    deal.draw(rng, slots);
+    slots
+        .iter_mut()
+        .for_each(|slot| (slot.score, slot.is_holdout) = ((candidates.score)(slot.id), is_holdout));
+    picks.iter_mut().for_each(|pick| pick.propensity = 0.0);
+    deals.iter().flatten().for_each(|(chance, deal)| deal.add_chances(*chance, picks));
+    picks.iter_mut().for_each(|pick| pick.propensity = clamp(pick.propensity, 0.0, 1.0));
+}

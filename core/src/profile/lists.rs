@@ -1,0 +1,213 @@
+//! A person's list: their habits, the crowd's, and the model, in one score.
+
+use rand_core::Rng;
+
+use super::blend::Outlook;
+use super::taste::Span;
+use super::trace::{Table, Trace};
+use super::{ProfileError, Profiles, Repeats, stamp};
+use crate::factors::Row;
+use crate::model::{Candidates, Pick, Shaping};
+use crate::rank::{self, Scored, Sieve, Top, Without};
+use crate::{ItemId, Prediction, Source};
+
+/// An item that the model is sure of gets this share of the weight on discovery.
+const MODEL_SHARE: f32 = 0.25;
+
+/// For a stranger, the model speaks for this many of its favourites. An export keeps no more.
+const FAVOURITES: usize = 50;
+
+/// One person at one time.
+struct View<'a> {
+    profiles: &'a Profiles<'a>,
+    own: &'a [Trace],
+    crowd: &'a [Trace],
+    outlook: &'a Outlook,
+    row: Option<Row<'a>>,
+    /// A model's score adds `(score − low) · gain`.
+    low: f32,
+    gain: f32,
+    /// Makes the scores about add up to 1.
+    share: f32,
+}
+
+impl<'a> Profiles<'a> {
+    /// Fills `places` with the best items for a person now. A score is roughly the chance that the
+    /// item is their next choice.
+    pub fn recommend<'p>(
+        &mut self,
+        person: usize,
+        time: Option<u32>,
+        places: &'p mut [Scored<ItemId>],
+    ) -> Result<&'p [Scored<ItemId>], ProfileError> {
+        Ok(self.view(person, time)?.best(&|_| false, places))
+    }
+
+    /// [`Self::recommend`] under rules, with diversity and exploration. The list fills `picks`, and
+    /// `places` has the length that [`Shaping::places`] gives.
+    pub fn shaped<'p>(
+        &mut self,
+        person: usize,
+        time: Option<u32>,
+        shaping: &Shaping<'_>,
+        rng: &mut dyn Rng,
+        places: &mut [Scored<ItemId>],
+        picks: &'p mut [Pick],
+    ) -> Result<&'p [Pick], ProfileError> {
+        let view = self.view(person, time)?;
+        let (len, model) = (view.best(&shaping.rules, places).len(), view.profiles.model);
+        let skip =
+            |item| view.own.find(model.key(item)).is_some_and(|trace| view.is_resting(trace));
+        let score = |item| {
+            view.score(item, view.own.find(model.key(item)), view.crowd.find(model.key(item)))
+        };
+        let candidates = Candidates {
+            best: places.get_mut(..len).unwrap_or_default(),
+            skip: &skip,
+            score: &score,
+        };
+        Ok(shaping.apply(model, candidates, rng, picks))
+    }
+
+    /// What the model alone makes of an item, given the person's history.
+    pub fn predict(&mut self, person: usize, item: ItemId) -> Result<Prediction, ProfileError> {
+        self.check(person)?;
+        (item.index() < self.model.item_count()).then_some(()).ok_or(ProfileError::Item)?;
+        self.refresh(person);
+        let row = self.taste(person);
+        let source = self.model.scan_source(row.is_some());
+        Ok(Prediction::new(self.model.plain_score(row, item), source, &self.model.predictor.scale))
+    }
+
+    #[inline(always)]
+    fn view(&mut self, person: usize, time: Option<u32>) -> Result<View<'_>, ProfileError> {
+        self.check(person)?;
+        self.refresh(person);
+        self.outlook =
+            Some((person, Outlook::new(self.blend, self.table(person), self.crowd(), stamp(time))));
+        let (_, outlook) = self.outlook.as_ref().ok_or(ProfileError::Person)?;
+        let (model, own, crowd, row) =
+            (self.model, self.table(person), self.crowd(), self.taste(person));
+        let Span { low, width } = match model.favourites.first() {
+            Some(best) if row.is_none() && model.favourites_source() == Source::Popularity => {
+                Span { low: 0.0, width: best.value + 1.0 }
+            }
+            _ if model.learns_from_ratings() => Span::of(model),
+            _ => Span { low: 0.0, width: 1.0 },
+        };
+        let weight = MODEL_SHARE
+            * outlook.discovery
+            * if row.is_some() { 1.0 } else { outlook.doubt_in_crowd };
+        Ok(View {
+            profiles: self,
+            own,
+            crowd,
+            row,
+            low,
+            gain: weight / width,
+            share: outlook.share,
+            outlook,
+        })
+    }
+}
+
+impl View<'_> {
+    #[inline(always)]
+    fn is_resting(&self, trace: &Trace) -> bool {
+        match self.profiles.repeats {
+            Repeats::Allow => false,
+            Repeats::LeaveOut => true,
+            Repeats::RestVisits(visits) => self.outlook.visits_since(trace) <= visits.into(),
+            Repeats::RestSeconds(_) if self.outlook.stamp == 0 || trace.stamp == 0 => {
+                trace.age == 0
+            }
+            Repeats::RestSeconds(seconds) => self.outlook.stamp.abs_diff(trace.stamp) < seconds,
+        }
+    }
+
+    #[inline(always)]
+    fn blended(&self, model_score: f32, habit: f32) -> f32 {
+        ((model_score - self.low) * self.gain + habit) * self.share
+    }
+
+    #[inline(always)]
+    fn score(&self, item: ItemId, own: Option<&Trace>, crowd: Option<&Trace>) -> f32 {
+        let model = self.profiles.model;
+        let model_score = match self.row {
+            Some(_) => model.plain_score(self.row, item),
+            None => model
+                .favourites
+                .iter()
+                .take(FAVOURITES)
+                .find(|entry| entry.index as usize == item.index())
+                .map_or(self.low, |entry| entry.value),
+        };
+        self.blended(model_score, self.outlook.score(own, crowd))
+    }
+
+    #[inline(never)]
+    fn offer(
+        &self,
+        either: &Trace,
+        own: Option<&Trace>,
+        crowd: Option<&Trace>,
+        sieve: &dyn Sieve,
+        top: &mut Top<ItemId>,
+    ) {
+        if let Some(item) = either.item() {
+            top.sift(sieve, item, self.score(item, own, crowd));
+        }
+    }
+
+    /// The model's best of the items that nobody has touched, and then the ones that somebody has.
+    #[inline(never)]
+    fn best<'p>(
+        &self,
+        sieve: &dyn Sieve,
+        places: &'p mut [Scored<ItemId>],
+    ) -> &'p [Scored<ItemId>] {
+        let model = self.profiles.model;
+        let is_touched = |item| {
+            let key = model.key(item);
+            self.own.find(key).or_else(|| self.crowd.find(key)).is_some()
+        };
+        let untouched = Without(is_touched, sieve);
+        let knows_items = model.predictor.items.biases.len() + model.int8.count() > 0;
+        let len = if knows_items {
+            (self.profiles.ranker)(model, self.row, &untouched, places).0
+        } else {
+            0
+        };
+        let mut top = Top::rescored(places, len, |score| self.blended(score, 0.0));
+
+        // With no model, the habits bound a score, so that few items need looking up in both tables.
+        let can_enter = |top: &Top<ItemId>, habit: f32| top.admits(self.blended(self.low, habit));
+        let ceiling = self.outlook.crowd_ceiling;
+        // The heavy ones first, which set the bar for the rest.
+        let heavy = self.own.iter().fold(0, |most, trace| trace.weight.max(most)) / 2;
+        for is_heavy in [true, false] {
+            for trace in self
+                .own
+                .iter()
+                .filter(|trace| (trace.weight >= heavy) == is_heavy && !self.is_resting(trace))
+            {
+                if knows_items || can_enter(&top, self.outlook.score(Some(trace), None) + ceiling) {
+                    self.offer(trace, Some(trace), self.crowd.find(trace.key()), sieve, &mut top);
+                }
+            }
+        }
+        for trace in if knows_items || can_enter(&top, ceiling) { self.crowd } else { &[] } {
+            let is_wanted = knows_items || can_enter(&top, self.outlook.score(None, Some(trace)));
+            if is_wanted && self.own.find(trace.key()).is_none() {
+                self.offer(trace, None, Some(trace), sieve, &mut top);
+            }
+        }
+        for item in (0..if knows_items { 0 } else { model.item_count() }).map(ItemId::at) {
+            if top.is_full() && top.lowest_key() >= rank::key(0.0) {
+                break;
+            }
+            top.sift(&untouched, item, 0.0);
+        }
+        top.finish()
+    }
+}

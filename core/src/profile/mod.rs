@@ -1,0 +1,414 @@
+//! Learning on the device: a fixed-size history for each person, and lists from it.
+//!
+//! [`Profiles`] lives in RAM. A [`Journal`] keeps it in flash through power cuts, and a
+//! [`Console`] lets a person type at both.
+//!
+//! ```
+//! use picorec::profile::{Event, Profiles, Size};
+//! use picorec::{ItemId, Model, model::Names};
+//!
+//! let model = Model { item_names: Names { ends: &[5, 8], text: b"lattetea" }, ..Model::default() };
+//! const SIZE: Size = Size { people: 8, history: 8, crowd: 16 };
+//! let mut memory = [0.0; SIZE.memory(0)];
+//! let mut profiles = Profiles::new(&model, SIZE, &mut memory)?;
+//! profiles.observe(3, ItemId(1), Event::Chose, None)?;
+//! assert_eq!(profiles.recommend(3, None, &mut [Default::default()])?[0].id, ItemId(1));
+//! # Ok::<(), picorec::profile::ProfileError>(())
+//! ```
+
+mod blend;
+mod console;
+mod journal;
+mod key;
+mod lists;
+mod slots;
+mod taste;
+mod trace;
+
+pub use console::{Console, Request};
+pub use journal::{Found, Journal};
+
+use zerocopy::{FromBytes, FromZeros, IntoBytes};
+
+use crate::factors::Row;
+use crate::rank::{Scored, Sieve};
+use crate::slices::{row, row_mut};
+use crate::{ItemId, Model, Source};
+use blend::{Blend, Outlook};
+use key::Key;
+use trace::{ABSENT, Table, Trace, UNIT};
+
+/// Something that a person did with an item.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum Event {
+    /// They took it, played it or bought it.
+    Chose,
+    /// They passed it over. Two skips undo a choice.
+    Skipped,
+    /// On the model's scale, or from 1 to 5 if the model learned from events.
+    Rated(f32),
+}
+
+/// Whether what is in a person's history comes up again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum Repeats {
+    /// As for drinks.
+    Allow,
+    /// As for books.
+    LeaveOut,
+    /// For this many seconds after an item's last event. With no clock, until the next event.
+    RestSeconds(u32),
+    /// For this visit and this many more, up to 255. With no clock, each event is a visit.
+    RestVisits(u8),
+}
+
+/// Why an event was not taken, or a list was not made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum ProfileError {
+    /// The memory is too short, or the flash too small, for this size.
+    #[error("{}", self.words())]
+    Capacity,
+    /// A neighbour model cannot fold a profile in.
+    #[error("{}", self.words())]
+    Model,
+    /// There is no profile of this number.
+    #[error("{}", self.words())]
+    Person,
+    /// The model has no such item.
+    #[error("{}", self.words())]
+    Item,
+    /// A rating is off the scale, or not a number.
+    #[error("{}", self.words())]
+    Rating,
+    /// The flash reported a failure. The event may or may not be there after a restart.
+    #[error("{}", self.words())]
+    Flash,
+    /// The flash holds a journal of a later format, which has been left as it is.
+    #[error("{}", self.words())]
+    Version,
+}
+
+impl ProfileError {
+    /// The message, for firmware that does without `core::fmt`.
+    pub const fn words(self) -> &'static str {
+        match self {
+            Self::Capacity => "there is no room for these profiles",
+            Self::Model => "profiles need a model with factors or biases, not neighbours",
+            Self::Person => "there is no such person",
+            Self::Item => "the model has no such item",
+            Self::Rating => "the rating is off the scale",
+            Self::Flash => "the flash failed",
+            Self::Version => "the flash holds a journal of a later format",
+        }
+    }
+}
+
+/// How much a device remembers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    /// Profiles, which are numbered from 0.
+    pub people: usize,
+    /// Items in each profile.
+    pub history: usize,
+    /// Items in the summary of everyone, which speaks for someone new.
+    pub crowd: usize,
+}
+
+impl Size {
+    /// The most items in a profile or in the crowd.
+    pub const MAX_ITEMS: usize = 4096;
+
+    const fn traces(&self) -> usize {
+        self.people.saturating_mul(self.history).saturating_add(self.crowd)
+    }
+
+    /// How long the memory for [`Profiles::new`] must be, with a model of this rank.
+    pub const fn memory(&self, rank: usize) -> usize {
+        let tables = self
+            .traces()
+            .saturating_mul(size_of::<Trace>() / 4)
+            .saturating_add(size_of::<Blend>() / 4);
+        tables
+            .saturating_add(self.people.saturating_mul(rank.saturating_add(2)))
+            .saturating_add(Model::newcomer_memory(rank))
+    }
+}
+
+/// An event as it is stored: apart from any model.
+#[derive(Clone, Copy)]
+struct Deed {
+    person: usize,
+    key: Key,
+    /// A rating from 1 to 201, or one of the two below.
+    code: u8,
+    /// 0 for no time.
+    stamp: u32,
+}
+
+impl Deed {
+    const MID_SCALE: u8 = 101;
+    const CHOSE: u8 = 202;
+    const SKIPPED: u8 = 203;
+}
+
+fn stamp(time: Option<u32>) -> u32 {
+    time.map_or(0, |time| time.max(1))
+}
+
+/// Fills the places with a person's best items by the model alone. Returns how many, and by what.
+type Ranker = fn(&Model<'_>, Option<Row<'_>>, &dyn Sieve, &mut [Scored<ItemId>]) -> (usize, Source);
+
+/// Everyone's history, over a model.
+///
+/// A time is in seconds since a midnight on the local clock, such as Unix time plus the zone's offset.
+#[derive(Debug)]
+pub struct Profiles<'a> {
+    /// It starts as `LeaveOut` for a model of ratings, and otherwise as `Allow`.
+    pub repeats: Repeats,
+    model: &'a Model<'a>,
+    ranker: Ranker,
+    size: Size,
+    blend: &'a mut Blend,
+    /// Each person's table, and then the crowd's.
+    traces: &'a mut [Trace],
+    /// Each person's folded row, kept until their history changes.
+    tastes: &'a mut [f32],
+    scratch: &'a mut [f32],
+    /// That of the last list, and whose it was, as their choice often comes next.
+    outlook: Option<(usize, Outlook)>,
+}
+
+/// What a profile holds of one item.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Memory {
+    /// `None` if this model lacks it. It is kept for a model that has it again.
+    pub item: Option<ItemId>,
+    /// Choices less skips, faded by a 128th at each later visit.
+    pub weight: f32,
+    /// The latest rating, to a 200th of the scale.
+    pub rating: Option<f32>,
+}
+
+impl<'a> Profiles<'a> {
+    /// Empty profiles.
+    pub fn new(
+        model: &'a Model<'a>,
+        size: Size,
+        memory: &'a mut [f32],
+    ) -> Result<Self, ProfileError> {
+        Self::with(model, size, memory, |model, row, sieve, places| {
+            let (list, source) = model.best_by_factors(row, sieve, places);
+            (list.len(), source)
+        })
+    }
+
+    /// [`Self::new`] for an int8 model alone, which links less code.
+    pub fn int8(
+        model: &'a Model<'a>,
+        size: Size,
+        memory: &'a mut [f32],
+    ) -> Result<Self, ProfileError> {
+        model.int8_recommender().ok_or(ProfileError::Model)?;
+        Self::with(model, size, memory, |model, row, sieve, places| {
+            let (list, source) = model.best_by_int8(row, sieve, places);
+            (list.len(), source)
+        })
+    }
+
+    fn with(
+        model: &'a Model<'a>,
+        size: Size,
+        memory: &'a mut [f32],
+        ranker: Ranker,
+    ) -> Result<Self, ProfileError> {
+        if model.nearest.count() > 0 || model.algorithm.similarity().is_some() {
+            return Err(ProfileError::Model);
+        }
+        let rank = model.predictor.rank;
+        let fits = size.history.max(size.crowd) <= Size::MAX_ITEMS
+            && size.history > 0
+            && model.item_count() < ABSENT as usize;
+        let memory =
+            memory.get_mut(..size.memory(rank)).filter(|_| fits).ok_or(ProfileError::Capacity)?;
+        memory.fill(0.0);
+        let cut = |memory: &'a mut [f32]| {
+            let (tastes, rest) = memory.split_at_mut_checked(size.people * (rank + 2))?;
+            let (scratch, rest) = rest.split_at_mut_checked(Model::newcomer_memory(rank))?;
+            let (blend, traces) = rest.as_mut_bytes().split_at_mut_checked(size_of::<Blend>())?;
+            Some((
+                tastes,
+                scratch,
+                Blend::mut_from_bytes(blend).ok()?,
+                <[Trace]>::mut_from_bytes(traces).ok()?,
+            ))
+        };
+        let (tastes, scratch, blend, traces) = cut(memory).ok_or(ProfileError::Capacity)?;
+        let repeats = if model.learns_from_ratings() { Repeats::LeaveOut } else { Repeats::Allow };
+        Ok(Self { repeats, model, ranker, size, blend, traces, tastes, scratch, outlook: None })
+    }
+
+    /// Learns from an event, in RAM alone. [`Journal::observe`] keeps it in flash as well.
+    pub fn observe(
+        &mut self,
+        person: usize,
+        item: ItemId,
+        event: Event,
+        time: Option<u32>,
+    ) -> Result<(), ProfileError> {
+        self.apply(&self.deed(person, item, event, time)?, item.index() as u32);
+        Ok(())
+    }
+
+    /// Forgets a person, in RAM alone. What was learned of everyone is worked out again without them.
+    pub fn erase(&mut self, person: usize) -> Result<(), ProfileError> {
+        self.check(person)?;
+        let (people, crowd) = self
+            .traces
+            .split_at_mut_checked(self.size.people * self.size.history)
+            .ok_or(ProfileError::Capacity)?;
+        row_mut(people, person, self.size.history).zero();
+        crowd.zero();
+        self.blend.zero();
+        self.tastes.fill(0.0);
+        self.scratch.fill(0.0);
+        self.outlook = None;
+        for trace in people.iter().filter(|trace| trace.weight > 0 && trace.stars == 0) {
+            join_crowd(crowd, self.blend, trace.key(), trace.tag(), trace.usual_phase());
+        }
+        Ok(())
+    }
+
+    /// What a profile holds, in no useful order.
+    pub fn history(&self, person: usize) -> Result<impl Iterator<Item = Memory>, ProfileError> {
+        self.check(person)?;
+        Ok(self.table(person).iter().map(|trace| Memory {
+            item: trace.item(),
+            weight: f32::from(trace.weight) / f32::from(UNIT),
+            rating: (trace.stars > 0).then(|| taste::Span::of(self.model).rating(trace.stars)),
+        }))
+    }
+
+    /// The model underneath.
+    pub fn model(&self) -> &'a Model<'a> {
+        self.model
+    }
+
+    fn check(&self, person: usize) -> Result<(), ProfileError> {
+        if person < self.size.people { Ok(()) } else { Err(ProfileError::Person) }
+    }
+
+    #[inline(always)]
+    fn table(&self, person: usize) -> &[Trace] {
+        row(self.traces, person, self.size.history).used()
+    }
+
+    #[inline(always)]
+    fn crowd(&self) -> &[Trace] {
+        self.traces.get(self.size.people * self.size.history..).unwrap_or_default().used()
+    }
+
+    #[inline(never)]
+    fn deed(
+        &self,
+        person: usize,
+        item: ItemId,
+        event: Event,
+        time: Option<u32>,
+    ) -> Result<Deed, ProfileError> {
+        self.check(person)?;
+        (item.index() < self.model.item_count()).then_some(()).ok_or(ProfileError::Item)?;
+        let code = match event {
+            Event::Chose => Deed::CHOSE,
+            Event::Skipped => Deed::SKIPPED,
+            Event::Rated(rating) => {
+                taste::Span::of(self.model).stars(rating).ok_or(ProfileError::Rating)?
+            }
+        };
+        Ok(Deed { person, key: self.model.key(item), code, stamp: stamp(time) })
+    }
+
+    /// `tag` is the deed's item in this model.
+    #[inline(never)]
+    fn apply(&mut self, &Deed { person, key, code, stamp }: &Deed, tag: u32) {
+        let Some((people, crowd)) =
+            self.traces.split_at_mut_checked(self.size.people * self.size.history)
+        else {
+            return;
+        };
+        let own = row_mut(people, person, self.size.history);
+        let kept = self
+            .outlook
+            .take()
+            .filter(|(whose, outlook)| (*whose, outlook.stamp) == (person, stamp));
+        let outlook = kept.map_or_else(
+            || Outlook::new(self.blend, own.used(), crowd.used(), stamp),
+            |(_, outlook)| outlook,
+        );
+        let known = own.find(key);
+        let before = known.map_or(0, |trace| trace.weight);
+        if code == Deed::CHOSE {
+            self.blend.learn(&outlook, known, crowd.find(key));
+            // Counting only first choices keeps one regular from speaking for everyone.
+            if before <= 0 {
+                join_crowd(crowd, self.blend, key, tag, outlook.now);
+            }
+        }
+        if outlook.is_new_visit || before.unsigned_abs() > NEARLY_FULL {
+            own.fade(OWN_FADE);
+        }
+        let Some(trace) = own.entry(key, tag) else { return };
+        (trace.stamp, trace.age) = (stamp, 0);
+        match code {
+            Deed::CHOSE => trace.add(UNIT, outlook.now),
+            Deed::SKIPPED => trace.add(-UNIT / 2, [0; 2]),
+            stars => {
+                (trace.stars, trace.weight) =
+                    (stars, (i16::from(stars) - i16::from(Deed::MID_SCALE)) * 5 / 4)
+            }
+        }
+        row_mut(self.tastes, person, self.model.predictor.rank + 2).fill(0.0);
+    }
+
+    /// Finds each trace's item in the model, after loading.
+    fn link(&mut self) {
+        let tables = self.size.people * self.size.history;
+        self.traces
+            .iter_mut()
+            .filter(|trace| trace.key() != 0)
+            .for_each(|trace| trace.set_tag(ABSENT));
+        for item in 0..self.model.item_count() {
+            let key = self.model.key(ItemId::at(item));
+            let Some((people, crowd)) = self.traces.split_at_mut_checked(tables) else { return };
+            for table in crate::slices::rows_mut(people, self.size.history).chain([crowd]) {
+                if table.find(key).is_some() {
+                    table.entry(key, 0).into_iter().for_each(|trace| trace.set_tag(item as u32));
+                }
+            }
+        }
+    }
+}
+
+/// A profile loses a 128th at each visit, and the crowd a 16th at each turnover.
+const OWN_FADE: u32 = 7;
+const CROWD_FADE: u32 = 4;
+const NEARLY_FULL: u16 = (i16::MAX - 2 * UNIT) as u16;
+
+/// The crowd fades once for as many additions as it has room for, so a larger one remembers longer.
+#[inline(never)]
+fn join_crowd(crowd: &mut [Trace], blend: &mut Blend, key: Key, tag: u32, phase: trace::Phase) {
+    blend.additions = blend.additions.wrapping_add(1);
+    if blend.additions as usize >= crowd.len().max(32)
+        || crowd.find(key).is_some_and(|trace| trace.weight.unsigned_abs() > NEARLY_FULL)
+    {
+        blend.additions = 0;
+        crowd.fade(CROWD_FADE);
+    }
+    if let Some(trace) = crowd.entry(key, tag) {
+        trace.add(UNIT, phase);
+        trace.age = 0;
+    }
+}
