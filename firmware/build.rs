@@ -31,10 +31,13 @@ fn build() -> Result<(), Box<dyn std::error::Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let (mut program, mut facts) = (board.flash, take_model(&out)?);
     if has_feature("console") {
-        let Console { page_bytes, pins } = board.console.as_ref().ok_or("the console needs the microbit or the nrf52840")?;
+        let Console { page_bytes, pins } =
+            board.console.as_ref().ok_or("the console needs the microbit or the nrf52840")?;
         program.1 -= (Size::CONSOLE_FLASH >> 10) as u32;
         facts += &format!("pub const JOURNAL_START: u32 = {};\n", program.0 + (program.1 << 10));
-        facts += &format!("pub const PAGE_BYTES: usize = {page_bytes};\npub const SERIAL_PINS: [u32; 2] = {pins:?};\n");
+        facts += &format!(
+            "pub const PAGE_BYTES: usize = {page_bytes};\npub const SERIAL_PINS: [u32; 2] = {pins:?};\n"
+        );
         println!("cargo::rustc-env=PICOREC_CONSOLE=1");
     }
     link(&board, program, &out)?;
@@ -89,7 +92,11 @@ fn take_model(out: &Path) -> Result<String, Box<dyn std::error::Error>> {
     let mut facts = format!("pub const INT8: bool = {};\n", model.int8.count() > 0);
     facts += &match has_feature("console") {
         true => format!("pub const RANK: usize = {};\n", model.predictor.rank),
-        false => format!("pub const GIVEN: bool = {};\npub const SLOTS: usize = {};\n", path.is_some(), model.slots_needed()),
+        false => format!(
+            "pub const GIVEN: bool = {};\npub const SLOTS: usize = {};\n",
+            path.is_some(),
+            model.slots_needed()
+        ),
     };
     fs::write(out.join("model.bin"), bytes)?;
     Ok(facts)

@@ -14,12 +14,12 @@ pub(crate) fn rows_mut<T>(mut values: &mut [T], len: usize) -> impl Iterator<Ite
 /// One of those rows, or nothing past the last.
 #[inline(always)]
 pub(crate) fn row<T>(values: &[T], index: usize, len: usize) -> &[T] {
-    values.get(index.saturating_mul(len)..).and_then(|rest| rest.get(..len)).unwrap_or_default()
+    values.get(index.wrapping_mul(len)..).and_then(|rest| rest.get(..len)).unwrap_or_default()
 }
 
 #[inline(always)]
 pub(crate) fn row_mut<T>(values: &mut [T], index: usize, len: usize) -> &mut [T] {
-    let rest = values.get_mut(index.saturating_mul(len)..);
+    let rest = values.get_mut(index.wrapping_mul(len)..);
     rest.and_then(|rest| rest.get_mut(..len)).unwrap_or_default()
 }
 

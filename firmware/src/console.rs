@@ -19,7 +19,9 @@ pub fn run(bytes: &[u8]) -> bool {
         return false;
     };
     let new = if INT8 { Profiles::int8 } else { Profiles::new };
-    let mut console = match new(model, Size::CONSOLE, MEMORY.take()).and_then(|profiles| Console::start(profiles, Flash, &mut print)) {
+    let mut console = match new(model, Size::CONSOLE, MEMORY.take())
+        .and_then(|profiles| Console::start(profiles, Flash, &mut print))
+    {
         Ok(console) => console,
         Err(error) => {
             ["error: ", error.words(), "\r\n"].iter().for_each(|part| print(part.as_bytes()));

@@ -113,7 +113,12 @@ impl ReadNorFlash for Flash {
 
     fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), Self::Error> {
         nor_flash::check_read(self, offset, bytes.len())?;
-        bytes.as_chunks_mut().0.iter_mut().zip(Self::words(offset)).for_each(|(bytes, word)| *bytes = word.read().to_le_bytes());
+        bytes
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(Self::words(offset))
+            .for_each(|(bytes, word)| *bytes = word.read().to_le_bytes());
         Ok(())
     }
 
@@ -128,13 +133,19 @@ impl NorFlash for Flash {
 
     fn erase(&mut self, from: u32, to: u32) -> Result<(), Self::Error> {
         nor_flash::check_erase(self, from, to)?;
-        Self::in_mode(2, (from..to).step_by(PAGE_BYTES).map(|page| (ERASE_PAGE, JOURNAL_START + page)));
+        Self::in_mode(
+            2,
+            (from..to).step_by(PAGE_BYTES).map(|page| (ERASE_PAGE, JOURNAL_START + page)),
+        );
         Ok(())
     }
 
     fn write(&mut self, offset: u32, bytes: &[u8]) -> Result<(), Self::Error> {
         nor_flash::check_write(self, offset, bytes.len())?;
-        Self::in_mode(1, Self::words(offset).zip(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes)));
+        Self::in_mode(
+            1,
+            Self::words(offset).zip(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes)),
+        );
         Ok(())
     }
 }

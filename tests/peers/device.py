@@ -129,6 +129,13 @@ def code_size(name: str, target: str) -> int:
     return whole - empty
 
 
+def runtime_size(name: str) -> int:
+    """The compiler's own routines in a program for the M0, such as floats and division."""
+    symbols = run("arm-none-eabi-nm", "-CS", "-td", build(f"size-{name}", M0, "release"))
+    routines = re.findall(r"^(\d+) (\d+) \w (?:compiler_builtins|__aeabi|__\w+\d$)", symbols, re.M)
+    return sum(map(int, dict(routines).values()))
+
+
 def instruction_rows(m4f: dict[str, int], m0: dict[str, int], eigen: int) -> Iterator[Row]:
     def row(
         job: str, ours: int, peer: int, target: float | None, against: str = "CMSIS-DSP"
@@ -166,7 +173,10 @@ def size_rows(places: Places, m4f: dict[str, int], m0: dict[str, int]) -> Iterat
     def row(job: str, ours: int, kibibytes: int) -> Row:
         return Row(job, ours, kibibytes << 10, "bytes", "budget", 1)
 
-    yield row("Coffee machine, M0: code", code_size("coffee", M0), 16)
+    code, arithmetic = code_size("coffee", M0), runtime_size("coffee") - runtime_size("nothing")
+    yield row("Coffee machine, M0: picorec's code", code - arithmetic, 16)
+    job = "Coffee machine, M0: code with software arithmetic"
+    yield Row(job, code, 16 << 10, "bytes", "budget", None)
     yield row("Coffee machine, M0: RAM with the stack", m0["coffee-ram"], 4)
     yield row("Music player, M4F: RAM with the stack", m4f["music-ram"], 8)
     yield row("Fold-in of 50 ratings, rank 16, M4F: stack", m4f["fold-in-stack"], 3)

@@ -25,8 +25,6 @@ pub use write::{size, write};
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use crate::model::Int8Items;
-
 #[cfg(target_endian = "big")]
 compile_error!("images are little-endian and are read in place");
 
@@ -117,17 +115,23 @@ mod tag {
     pub(super) const FAVOURITES: [u8; 4] = *b"FAVS";
     pub(super) const NEAREST: [u8; 4] = *b"NEAR";
     pub(super) const PLACEMENT: [u8; 4] = *b"PLAC";
-    pub(super) const ATTRIBUTE_NAMES: [[u8; 4]; 2] = [*b"ANEN", *b"ANAM"];
+    pub(super) const ATTRIBUTE_NAME_ENDS: [u8; 4] = *b"ANEN";
+    pub(super) const ATTRIBUTE_NAMES: [u8; 4] = *b"ANAM";
     pub(super) const ITEM_NUMBERS: [u8; 4] = *b"INUM";
     pub(super) const ITEM_COUNTS: [u8; 4] = *b"ICNT";
     pub(super) const RATED_ENDS: [u8; 4] = *b"REND";
     pub(super) const RATED_NARROW: [u8; 4] = *b"RI16";
     pub(super) const RATED_WIDE: [u8; 4] = *b"RI32";
-    pub(super) const BY_USER: [[u8; 4]; 2] = [*b"UEND", *b"UROW"];
-    pub(super) const BY_ITEM: [[u8; 4]; 2] = [*b"IEND", *b"IROW"];
-    pub(super) const USER_NAMES: [[u8; 4]; 2] = [*b"UNEN", *b"UNAM"];
-    pub(super) const ITEM_NAMES: [[u8; 4]; 2] = [*b"INEN", *b"INAM"];
-    pub(super) const TITLES: [[u8; 4]; 2] = [*b"TEND", *b"TITL"];
+    pub(super) const BY_USER_ENDS: [u8; 4] = *b"UEND";
+    pub(super) const BY_USER: [u8; 4] = *b"UROW";
+    pub(super) const BY_ITEM_ENDS: [u8; 4] = *b"IEND";
+    pub(super) const BY_ITEM: [u8; 4] = *b"IROW";
+    pub(super) const USER_NAME_ENDS: [u8; 4] = *b"UNEN";
+    pub(super) const USER_NAMES: [u8; 4] = *b"UNAM";
+    pub(super) const ITEM_NAME_ENDS: [u8; 4] = *b"INEN";
+    pub(super) const ITEM_NAMES: [u8; 4] = *b"INAM";
+    pub(super) const TITLE_ENDS: [u8; 4] = *b"TEND";
+    pub(super) const TITLES: [u8; 4] = *b"TITL";
 }
 
 /// A chip checks one image once, and would rather keep the flash that tables take.
@@ -143,13 +147,14 @@ pub(crate) static CRC: crc::Crc<u32, CrcTable> =
 fn check(model: &crate::Model<'_>) -> Result<(), ImageError> {
     let (predictor, int8) = (&model.predictor, &model.int8);
     let (users, items, scale) = (&predictor.users, &predictor.items, &predictor.scale);
-    let fits = |rows: usize, row_len: usize, len: usize| rows.checked_mul(row_len) == Some(len);
+    // A product can wrap only with a rank or a number of rows that is refused as well.
+    let fits = |rows: usize, row_len: usize, len: usize| rows.wrapping_mul(row_len) == len;
     let int8_fits = int8.count() == 0
         || (int8.scales.len() == predictor.rank.wrapping_add(1)
-            && predictor.rank <= Int8Items::MAX_RANK
             && model.order.entries.len() == int8.count()
             && fits(int8.count(), int8.quads_in_row(), int8.quads.len()));
     if !(int8_fits
+        && predictor.rank <= crate::Model::MAX_RANK
         && [users, items]
             .iter()
             .all(|side| fits(side.biases.len(), predictor.rank, side.factors.len())))
@@ -180,9 +185,8 @@ fn check(model: &crate::Model<'_>) -> Result<(), ImageError> {
     {
         return Err(ImageError::NotFinite);
     }
-    let id_counts =
-        [users.biases.len(), model.item_count(), model.rated.ends.len(), model.by_user.row_count()];
-    if id_counts.iter().any(|&count| count > crate::Index::MAX as usize) {
+    let people = users.biases.len().max(model.rated.ends.len()).max(model.by_user.row_count());
+    if people.max(model.item_count()) > crate::Index::MAX as usize {
         return Err(ImageError::TooLarge);
     }
     Ok(())

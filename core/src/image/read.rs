@@ -2,18 +2,24 @@ use zerocopy::{FromBytes, Immutable};
 
 use super::{CRC, Header, ImageError, Length, MAGIC, SectionHeader, UNIT, VERSION, check, tag};
 use crate::Model;
-use crate::factors::{Placement, Predictor, Side};
-use crate::model::{Algorithm, Int8Items, Names, Prior, Rated, RatedItems, ScanOrder};
-use crate::neighbours::Nearest;
-use crate::ratings::{Scale, Sparse};
+use crate::model::{Algorithm, RatedItems};
+use crate::ratings::Scale;
 
 fn length([low, high]: Length) -> usize {
     usize::try_from(u64::from(high) << 32 | u64::from(low)).unwrap_or(usize::MAX)
 }
 
 /// Checks an image and borrows the model from it, copying nothing. Bytes after it are ignored.
-#[inline(never)]
+#[inline(always)]
 pub fn open(bytes: &[u8]) -> Result<Model<'_>, ImageError> {
+    let mut model = Model::default();
+    fill(&mut model, bytes)?;
+    Ok(model)
+}
+
+/// In place, as each copy of a model costs a chip 300 bytes of stack.
+#[inline(never)]
+fn fill<'a>(model: &mut Model<'a>, bytes: &'a [u8]) -> Result<(), ImageError> {
     if bytes.is_empty() || bytes.iter().zip(MAGIC).any(|(&byte, expected)| byte != expected) {
         return Err(ImageError::NotAModel);
     }
@@ -29,85 +35,74 @@ pub fn open(bytes: &[u8]) -> Result<Model<'_>, ImageError> {
     if CRC.checksum(checked) != u32::from_le_bytes(*checksum) {
         return Err(ImageError::Checksum);
     }
-    let sections = Sections(checked.get(size_of::<Header>()..).ok_or(ImageError::Inconsistent)?);
-    let model = assemble(header, &sections).ok_or(ImageError::Inconsistent)?;
-    check(&model)?;
-    Ok(model)
+    assemble(model, header, checked).ok_or(ImageError::Inconsistent)?;
+    check(model)
 }
 
-fn assemble<'a>(header: &Header, sections: &Sections<'a>) -> Option<Model<'a>> {
-    let side = |biases, factors| {
-        Some(Side { biases: sections.get(biases)?, factors: sections.get(factors)? })
-    };
-    let sparse = |[ends, entries]: [_; 2]| {
-        Some(Sparse { ends: sections.get(ends)?, entries: sections.get(entries)? })
-    };
-    let names =
-        |[ends, text]: [_; 2]| Some(Names { ends: sections.get(ends)?, text: sections.get(text)? });
+fn assemble<'a>(model: &mut Model<'a>, header: &Header, image: &'a [u8]) -> Option<()> {
     let &Header { min, max, mean, deviation, offset, .. } = header;
-    Some(Model {
-        algorithm: Algorithm::ALL.into_iter().find(|&known| known as u32 == header.algorithm)?,
-        predictor: Predictor {
-            scale: Scale { min, max, mean, deviation },
-            offset,
-            rank: header.rank as usize,
-            users: side(tag::USER_BIASES, tag::USER_FACTORS)?,
-            items: side(tag::ITEM_BIASES, tag::ITEM_FACTORS)?,
-        },
-        int8: Int8Items {
-            scales: sections.get(tag::INT8_SCALES)?,
-            biases: sections.get(tag::INT8_BIASES)?,
-            quads: sections.get(tag::INT8_FACTORS)?,
-        },
-        order: ScanOrder {
-            units: sections.get(tag::ORDER_UNITS)?,
-            blocks: sections.get(tag::ORDER_BLOCKS)?,
-            entries: sections.get(tag::ORDER_ENTRIES)?,
-        },
-        prior: Prior { values: sections.get(tag::PRIOR)? },
-        favourites: sections.get(tag::FAVOURITES)?,
-        nearest: Nearest { words: sections.get(tag::NEAREST)? },
-        placement: Placement { rows: sections.get(tag::PLACEMENT)? },
-        attribute_names: names(tag::ATTRIBUTE_NAMES)?,
-        item_noise: sections.get(tag::ITEM_NOISE)?,
-        item_numbers: sections.get(tag::ITEM_NUMBERS)?,
-        item_counts: sections.get(tag::ITEM_COUNTS)?,
-        rated: Rated {
-            ends: sections.get(tag::RATED_ENDS)?,
-            items: match sections.get(tag::RATED_WIDE)? {
-                [] => RatedItems::Narrow(sections.get(tag::RATED_NARROW)?),
-                wide => RatedItems::Wide(wide),
-            },
-        },
-        by_user: sparse(tag::BY_USER)?,
-        by_item: sparse(tag::BY_ITEM)?,
-        user_names: names(tag::USER_NAMES)?,
-        item_names: names(tag::ITEM_NAMES)?,
-        titles: names(tag::TITLES)?,
-    })
+    model.algorithm = *Algorithm::ALL.get((header.algorithm as usize).wrapping_sub(1))?;
+    model.predictor.scale = Scale { min, max, mean, deviation };
+    (model.predictor.offset, model.predictor.rank) = (offset, header.rank as usize);
+    let mut rest = image.get(size_of::<Header>()..)?;
+    while !rest.is_empty() {
+        let (header, body) = SectionHeader::ref_from_prefix(rest).ok()?;
+        let len = length(header.length);
+        take(model, header.tag, body.get(..len)?)?;
+        rest = body.get(len.checked_next_multiple_of(UNIT)?..)?;
+    }
+    Some(())
 }
 
-struct Sections<'a>(&'a [u8]);
-
-impl<'a> Sections<'a> {
-    /// A section's values, which are none if it is absent. `None` means a malformed image.
-    fn get<T: FromBytes + Immutable>(&self, tag: [u8; 4]) -> Option<&'a [T]> {
-        match self.bytes(tag)? {
-            [] => Some(&[]),
-            bytes => <[T]>::ref_from_bytes(bytes).ok(),
-        }
+/// `None` if a section's length does not suit its values.
+fn take<'a>(model: &mut Model<'a>, tag: [u8; 4], bytes: &'a [u8]) -> Option<()> {
+    fn values<T: FromBytes + Immutable>(bytes: &[u8]) -> Option<&[T]> {
+        <[T]>::ref_from_bytes(bytes).ok()
     }
-
-    fn bytes(&self, tag: [u8; 4]) -> Option<&'a [u8]> {
-        let mut rest = self.0;
-        while !rest.is_empty() {
-            let (header, body) = SectionHeader::ref_from_prefix(rest).ok()?;
-            let len = length(header.length);
-            if header.tag == tag {
-                return body.get(..len);
-            }
-            rest = body.get(len.checked_next_multiple_of(UNIT)?..)?;
-        }
-        Some(&[])
+    let mut put_floats = None;
+    let mut put_words = None;
+    let mut put_entries = None;
+    match tag {
+        tag::USER_BIASES => put_floats = Some(&mut model.predictor.users.biases),
+        tag::USER_FACTORS => put_floats = Some(&mut model.predictor.users.factors),
+        tag::ITEM_BIASES => put_floats = Some(&mut model.predictor.items.biases),
+        tag::ITEM_FACTORS => put_floats = Some(&mut model.predictor.items.factors),
+        tag::INT8_SCALES => put_floats = Some(&mut model.int8.scales),
+        tag::ORDER_UNITS => put_floats = Some(&mut model.order.units),
+        tag::PRIOR => put_floats = Some(&mut model.prior.values),
+        tag::PLACEMENT => put_floats = Some(&mut model.placement.rows),
+        tag::ITEM_NOISE => put_floats = Some(&mut model.item_noise),
+        tag::INT8_FACTORS => put_words = Some(&mut model.int8.quads),
+        tag::ORDER_ENTRIES => put_words = Some(&mut model.order.entries),
+        tag::NEAREST => put_words = Some(&mut model.nearest.words),
+        tag::ITEM_COUNTS => put_words = Some(&mut model.item_counts),
+        tag::RATED_ENDS => put_words = Some(&mut model.rated.ends),
+        tag::BY_USER_ENDS => put_words = Some(&mut model.by_user.ends),
+        tag::BY_ITEM_ENDS => put_words = Some(&mut model.by_item.ends),
+        tag::USER_NAME_ENDS => put_words = Some(&mut model.user_names.ends),
+        tag::ITEM_NAME_ENDS => put_words = Some(&mut model.item_names.ends),
+        tag::ATTRIBUTE_NAME_ENDS => put_words = Some(&mut model.attribute_names.ends),
+        tag::TITLE_ENDS => put_words = Some(&mut model.titles.ends),
+        tag::BY_USER => put_entries = Some(&mut model.by_user.entries),
+        tag::BY_ITEM => put_entries = Some(&mut model.by_item.entries),
+        tag::FAVOURITES => put_entries = Some(&mut model.favourites),
+        tag::USER_NAMES => model.user_names.text = bytes,
+        tag::ITEM_NAMES => model.item_names.text = bytes,
+        tag::ATTRIBUTE_NAMES => model.attribute_names.text = bytes,
+        tag::TITLES => model.titles.text = bytes,
+        tag::INT8_BIASES => model.int8.biases = values(bytes)?,
+        tag::ORDER_BLOCKS => model.order.blocks = values(bytes)?,
+        tag::ITEM_NUMBERS => model.item_numbers = values(bytes)?,
+        tag::RATED_NARROW => model.rated.items = RatedItems::Narrow(values(bytes)?),
+        tag::RATED_WIDE => model.rated.items = RatedItems::Wide(values(bytes)?),
+        _ => {}
     }
+    // Once for each type, which is less code than once for each tag.
+    match (put_floats, put_words, put_entries) {
+        (Some(place), ..) => *place = values(bytes)?,
+        (_, Some(place), _) => *place = values(bytes)?,
+        (.., Some(place)) => *place = values(bytes)?,
+        _ => {}
+    }
+    Some(())
 }

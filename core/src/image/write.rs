@@ -11,7 +11,7 @@ fn length(bytes: u64) -> Length {
 /// The sections that are not empty.
 fn sections<'a>(model: &Model<'a>) -> impl Iterator<Item = ([u8; 4], &'a [u8])> {
     let (users, items) = (model.predictor.users, model.predictor.items);
-    let single = [
+    let all = [
         (tag::ITEM_BIASES, items.biases.as_bytes()),
         (tag::ITEM_FACTORS, items.factors.as_bytes()),
         (tag::INT8_SCALES, model.int8.scales.as_bytes()),
@@ -34,19 +34,20 @@ fn sections<'a>(model: &Model<'a>) -> impl Iterator<Item = ([u8; 4], &'a [u8])> 
             RatedItems::Narrow(items) => (tag::RATED_NARROW, items.as_bytes()),
             RatedItems::Wide(items) => (tag::RATED_WIDE, items.as_bytes()),
         },
+        (tag::BY_USER_ENDS, model.by_user.ends.as_bytes()),
+        (tag::BY_USER, model.by_user.entries.as_bytes()),
+        (tag::BY_ITEM_ENDS, model.by_item.ends.as_bytes()),
+        (tag::BY_ITEM, model.by_item.entries.as_bytes()),
+        (tag::USER_NAME_ENDS, model.user_names.ends.as_bytes()),
+        (tag::USER_NAMES, model.user_names.text),
+        (tag::ITEM_NAME_ENDS, model.item_names.ends.as_bytes()),
+        (tag::ITEM_NAMES, model.item_names.text),
+        (tag::ATTRIBUTE_NAME_ENDS, model.attribute_names.ends.as_bytes()),
+        (tag::ATTRIBUTE_NAMES, model.attribute_names.text),
+        (tag::TITLE_ENDS, model.titles.ends.as_bytes()),
+        (tag::TITLES, model.titles.text),
     ];
-    let lists = [
-        (tag::BY_USER, model.by_user.ends, model.by_user.entries.as_bytes()),
-        (tag::BY_ITEM, model.by_item.ends, model.by_item.entries.as_bytes()),
-        (tag::USER_NAMES, model.user_names.ends, model.user_names.text),
-        (tag::ITEM_NAMES, model.item_names.ends, model.item_names.text),
-        (tag::ATTRIBUTE_NAMES, model.attribute_names.ends, model.attribute_names.text),
-        (tag::TITLES, model.titles.ends, model.titles.text),
-    ];
-    let lists = lists
-        .into_iter()
-        .flat_map(|([first, second], ends, body)| [(first, ends.as_bytes()), (second, body)]);
-    single.into_iter().chain(lists).filter(|(_, bytes)| !bytes.is_empty())
+    all.into_iter().filter(|(_, bytes)| !bytes.is_empty())
 }
 
 /// How many bytes [`write()`] produces.

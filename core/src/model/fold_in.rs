@@ -15,13 +15,16 @@ struct Equations<'a> {
     matrix: &'a mut [f32],
     weights: Lanes,
     targets: Lanes,
+    is_even: bool,
 }
 
 impl Model<'_> {
+    /// The highest rank of a stored model.
+    pub const MAX_RANK: usize = super::Int8Items::MAX_RANK;
+
     /// How long the memory for [`Self::newcomer`] must be, at a rank.
     pub const fn newcomer_memory(rank: usize) -> usize {
-        let size = rank.saturating_add(1);
-        size.saturating_mul(size.saturating_add(3 + 2 * LANES)) / 2
+        if rank > Self::MAX_RANK { usize::MAX } else { (rank + 1) * (rank + 4 + 2 * LANES) / 2 }
     }
 
     /// `None` if the model has none of the items.
@@ -40,11 +43,12 @@ impl Model<'_> {
             matrix,
             weights: [0.0; _],
             targets: [0.0; _],
+            is_even: !events,
         };
         let mut count = 0;
         for Entry { index, value } in history.filter(|entry| !events || entry.value != 0.0) {
             let (lane, mut places) = (count % LANES, equations.batch.iter_mut());
-            if !self.read_item(ItemId::at(index as usize), |value| {
+            if !self.read_item(ItemId::at(index as usize), &mut |value| {
                 places.next().into_iter().for_each(|lanes| lanes[lane] = value)
             }) {
                 continue;
@@ -64,10 +68,11 @@ impl Model<'_> {
             }
         }
         if !count.is_multiple_of(LANES) {
+            equations.is_even = false;
             equations.absorb();
         }
-        let solution = equations.solve(&mut self.prior.ridges(count));
-        let is_sound = count > 0 && solution.iter().all(|value| value.is_finite());
+        let solution = equations.solve(self.prior.ridges(count));
+        let is_sound = count > 0 && solution.iter().all(|value| value.to_bits() << 1 < 0xFF << 24);
         Ok(solution
             .split_first()
             .filter(|_| is_sound)
@@ -75,8 +80,11 @@ impl Model<'_> {
     }
 
     /// Visits an item's bias and factors, from int8 or f32. Returns whether the model has it.
-    #[inline(always)]
-    pub(super) fn read_item(&self, item: ItemId, mut visit: impl FnMut(f32)) -> bool {
+    ///
+    /// Beside software floats a call costs nothing, and one copy is less code.
+    #[cfg_attr(arm_m0, inline(never))]
+    #[cfg_attr(not(arm_m0), inline(always))]
+    pub(super) fn read_item(&self, item: ItemId, visit: &mut dyn FnMut(f32)) -> bool {
         if item.index() < self.int8.count() {
             self.int8.visit(item, visit);
             return true;
@@ -95,19 +103,29 @@ impl<'a> Equations<'a> {
     fn absorb(&mut self) {
         let (batch, mut sums) = (&*self.batch, &mut *self.matrix);
         for row in 0..batch.len() + 1 {
+            let mut scaled = [0.0; LANES];
             let weighted = match batch.get(row) {
-                Some(own) => core::array::from_fn(|lane| own[lane] * self.weights[lane]),
-                None => self.targets,
+                // Ratings all weigh 1, until the last batch.
+                Some(own) if self.is_even => own,
+                Some(own) => {
+                    scaled
+                        .iter_mut()
+                        .zip(own)
+                        .zip(&self.weights)
+                        .for_each(|((scaled, own), weight)| *scaled = own * weight);
+                    &scaled
+                }
+                None => &self.targets,
             };
             let own = sums.split_off_mut(..batch.len().min(row + 1)).unwrap_or_default();
-            panel::add_row_dots(own, &weighted, batch);
+            panel::add_row_dots(own, weighted, batch);
         }
         (self.weights, self.targets) = ([0.0; _], [0.0; _]);
     }
 
     /// By `LDLᵀ`, which needs no root. Treating the right-hand side as a row solves forwards.
     #[inline(never)]
-    fn solve(self, ridges: &mut dyn Iterator<Item = f32>) -> &'a [f32] {
+    fn solve(self, ridge: impl Fn(usize) -> f32) -> &'a [f32] {
         let size = self.batch.len();
         let scaled = self.batch.as_flattened_mut();
         let mut start = 0;
@@ -115,10 +133,10 @@ impl<'a> Equations<'a> {
             let Some((above, rest)) = self.matrix.split_at_mut_checked(start) else { break };
             let (own, pivot) = rest.split_at_mut_checked(row).unwrap_or_default();
             let removed = eliminate(own, above, scaled);
-            if let (Some(pivot), Some(ridge)) = (pivot.first_mut(), ridges.next()) {
+            if let Some(pivot) = pivot.first_mut() {
                 // The ridge alone bounds a pivot from below, whatever rounding does.
                 let data = *pivot - removed;
-                *pivot = 1.0 / if data > 0.0 { data + ridge } else { ridge };
+                *pivot = 1.0 / (ridge(row) + if data > 0.0 { data } else { 0.0 });
                 start += row + 1;
             }
         }

@@ -137,7 +137,7 @@ impl Int8Recommender<'_> {
     #[inline(never)]
     pub(super) fn predict_for(&self, user: Option<Row<'_>>, item: ItemId) -> Prediction {
         let predictor = &self.0.predictor;
-        let mut memory = [Weights::default(); _];
+        let mut memory = [Weights::default(); MAX_QUADS];
         let entry = [(item.index().min(ScanOrder::MAX_ITEMS) as u32) << 8];
         let scored = IntegerQuery::new(self.0, user, &mut memory).and_then(|query| {
             let (_, key) = query.next_candidate(&mut &entry[..], i32::MIN)?;
@@ -169,13 +169,28 @@ impl Model<'_> {
     ) -> (&'p [Scored<ItemId>], Source) {
         let mut top = Top::new(places);
         if user.is_none() && self.offer_favourites(sieve, &mut top) {
-            return (top.finish(), self.favourites_source());
+            let len = top.finish().len();
+            return (places.get(..len).unwrap_or_default(), self.favourites_source());
         }
-        let (mut memory, source) = ([Weights::default(); _], self.scan_source(user.is_some()));
-        let Some(query) = &IntegerQuery::new(self, user, &mut memory) else { return (&[], source) };
-        self.order.scan(query, sieve, &mut top);
-        (top.finish_with(|key| query.score(key)), source)
+        let mut len = 0;
+        with_weights(self.int8.quads_in_row(), &mut |memory| {
+            if let Some(query) = &IntegerQuery::new(self, user, memory) {
+                self.order.scan(query, sieve, &mut top);
+                len = top.sort_with(|key| query.score(key));
+            }
+        });
+        (places.get(..len).unwrap_or_default(), self.scan_source(user.is_some()))
     }
+}
+
+/// Lends room for a person's weights. A low rank then takes little stack.
+#[inline(always)]
+fn with_weights(quads: usize, work: &mut dyn FnMut(&mut [Weights])) {
+    #[inline(never)]
+    fn lend<const QUADS: usize>(work: &mut dyn FnMut(&mut [Weights])) {
+        work(&mut [Weights::default(); QUADS]);
+    }
+    if quads <= 4 { lend::<4>(work) } else { lend::<MAX_QUADS>(work) }
 }
 
 /// A person as integer weights: a score is `start + unit · key`.
@@ -190,11 +205,7 @@ struct IntegerQuery<'a> {
 impl<'a> IntegerQuery<'a> {
     /// With the conversion of the results, these are the only float operations of a query.
     #[inline(never)]
-    fn new(
-        model: &Model<'a>,
-        user: Option<Row<'_>>,
-        memory: &'a mut [Weights; MAX_QUADS],
-    ) -> Option<Self> {
+    fn new(model: &Model<'a>, user: Option<Row<'_>>, memory: &'a mut [Weights]) -> Option<Self> {
         let (predictor, items) = (&model.predictor, &model.int8);
         let factors = user.map_or(&[][..], |user| user.factors);
         let (&bias_scale, scales) = items.scales.split_first()?;
@@ -210,9 +221,10 @@ impl<'a> IntegerQuery<'a> {
 
         // Rounding weights towards zero and norms up keeps the bounds true.
         let weights = memory.get_mut(..items.quads_in_row())?;
-        for (quad, weights) in weights.iter_mut().enumerate() {
-            let weight = |lane| worth(4 * quad + lane).map_or(0, in_units) as i16;
-            *weights = Weights::new(core::array::from_fn(weight));
+        let mut lanes = [0; 4];
+        for axis in 0..4 * weights.len() {
+            lanes[axis % 4] = worth(axis).map_or(0, in_units) as i16;
+            weights.get_mut(axis / 4).into_iter().for_each(|quad| *quad = Weights::new(lanes));
         }
         let (bias_weight, tail_weight) = (in_units(bias_scale), in_units(tail).wrapping_add(1));
         Some(Self {

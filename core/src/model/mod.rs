@@ -68,6 +68,7 @@ pub enum Algorithm {
 }
 
 impl Algorithm {
+    /// In the order of their numbers.
     pub(crate) const ALL: [Self; 13] = [
         Self::Sgd,
         Self::TextbookSgd,
@@ -171,13 +172,15 @@ impl Model<'_> {
     #[inline(never)]
     pub(crate) fn plain_score(&self, row: Option<Row<'_>>, item: ItemId) -> f32 {
         let Row { bias, factors } = row.unwrap_or(Row { bias: 0.0, factors: &[] });
-        let (mut score, mut weights) =
-            (self.predictor.offset + bias, core::iter::once(&1.0).chain(factors));
-        self.read_item(item, |value| score += weights.next().map_or(0.0, |weight| weight * value));
+        let (mut score, mut weight, mut rest) = (self.predictor.offset + bias, 1.0, factors.iter());
+        self.read_item(item, &mut |value| {
+            (score, weight) = (score + weight * value, rest.next().copied().unwrap_or(0.0))
+        });
         score
     }
 
     /// How many items it knows.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn item_count(&self) -> usize {
         self.predictor
             .items

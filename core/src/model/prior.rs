@@ -1,7 +1,6 @@
 //! What a model expects of a person before it knows anything of them.
 
 use crate::factors::Predictor;
-use crate::kernel::sqrt;
 use crate::ratings::CapacityError;
 use crate::slices;
 use crate::{Errors, UserId};
@@ -37,8 +36,23 @@ impl Feedback {
 }
 
 /// A number of events as a signed strength. The hundredth play says less than the first.
+#[inline(never)]
 pub(crate) fn event_strength(count: f32) -> f32 {
-    libm::logf(1.0 + count.abs()).copysign(count)
+    // The logarithm of 1 + count, to 1e-6, in a third of the code of libm's.
+    let bits = (1.0 + count.abs()).to_bits();
+    let mantissa = f32::from_bits(bits & 0x7F_FFFF | 0x3F80_0000);
+    let ratio = (mantissa - 1.0) / (mantissa + 1.0);
+    let series =
+        [9.0, 7.0, 5.0, 3.0, 1.0].iter().fold(0.0, |sum, odd| sum * ratio * ratio + 2.0 / odd);
+    (((bits >> 23) as i32 - 127) as f32 * core::f32::consts::LN_2 + series * ratio).copysign(count)
+}
+
+/// By Newton's method, which spares a chip with no FPU 500 bytes.
+fn root(count: usize) -> f32 {
+    let square = count as i32 as f32;
+    (0..3).fold(f32::from_bits((square.to_bits() >> 1) + 0x1FC0_0000), |root, _| {
+        0.5 * (root + square / root)
+    })
 }
 
 /// What an event adds to its pair's weight, and its whole weight times its target of 1 or 0.
@@ -111,20 +125,22 @@ impl<'a> Prior<'a> {
         self.values.first().copied().unwrap_or(0.0)
     }
 
-    /// The ridge of the bias and of each factor, for a history of `len` items. That of a value to
+    /// Gives the ridge of the bias, at 0, and of each factor, for a history of `len` items. That of a value to
     /// be held at zero is infinite.
-    pub(super) fn ridges(&self, len: usize) -> impl Iterator<Item = f32> {
+    pub(super) fn ridges(&self, len: usize) -> impl Fn(usize) -> f32 {
         let (growth, ridges) =
             self.values.get(1..).and_then(<[f32]>::split_first).unwrap_or((&0.0, &[]));
         // A few ratings mislead more than their noise alone would say, as their errors go together.
         let (caution, grown) = if self.is_for_events() {
-            (1.0, growth * sqrt((len + 1) as f32))
+            (1.0, growth * root(len + 1))
         } else {
-            (1.0 + 20.0 / (len + 15) as f32, 0.0)
+            (1.0 + 20.0 / (len + 15) as i32 as f32, 0.0)
         };
-        let stored = ridges.iter().map(move |ridge| {
-            if ridge.to_bits() == 0 { f32::INFINITY } else { ridge * caution + grown }
-        });
-        stored.chain(core::iter::repeat(f32::INFINITY))
+        move |axis| {
+            ridges
+                .get(axis)
+                .filter(|ridge| ridge.to_bits() != 0)
+                .map_or(f32::INFINITY, |ridge| ridge * caution + grown)
+        }
     }
 }

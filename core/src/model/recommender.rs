@@ -68,7 +68,9 @@ impl<'a> Model<'a> {
         }
         self.order.offer(&self.predictor, row, sieve, &mut top);
         // Items of which nothing was learned, such as those that nobody chose, complete a short list.
-        for item in (0..if top.is_full() { 0 } else { self.predictor.items.biases.len() }).map(ItemId::at) {
+        for item in
+            (0..if top.is_full() { 0 } else { self.predictor.items.biases.len() }).map(ItemId::at)
+        {
             if self.predictor.item(item).is_none() {
                 top.sift(sieve, item, self.predictor.score_without_item(row).0);
             }

@@ -42,10 +42,9 @@ impl<'a> Survey<'a> {
             (arena.take(size.saturating_mul(size))?, arena.take(size.saturating_mul(size))?);
         let mut survey =
             Self { model, doubt, importance, item: arena.take(size)?, shift: arena.take(size)? };
-        for (axis, (row, ridge)) in
-            rows_mut(survey.doubt, size).zip(model.prior.ridges(USUAL_ANSWERS)).enumerate()
-        {
-            *row.get_mut(axis).ok_or(CapacityError)? = 1.0 / ridge;
+        let ridge = model.prior.ridges(USUAL_ANSWERS);
+        for (axis, row) in rows_mut(survey.doubt, size).enumerate() {
+            *row.get_mut(axis).ok_or(CapacityError)? = 1.0 / ridge(axis);
         }
         for (item, familiarity) in candidates(model) {
             survey.load(item);
@@ -108,8 +107,9 @@ impl<'a> Survey<'a> {
     fn load(&mut self, item: ItemId) {
         self.item.fill(0.0);
         let mut places = self.item.iter_mut();
-        self.model
-            .read_item(item, |value| places.next().into_iter().for_each(|place| *place = value));
+        self.model.read_item(item, &mut |value| {
+            places.next().into_iter().for_each(|place| *place = value)
+        });
         self.item.iter_mut().take(1).for_each(|meets_the_bias| *meets_the_bias = 1.0);
     }
 

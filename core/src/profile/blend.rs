@@ -34,8 +34,10 @@ pub(super) struct Blend {
 }
 
 /// The evidence about one person at one time.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Outlook {
+    /// `None` when it is out of date.
+    pub(super) person: Option<usize>,
     pub(super) stamp: u32,
     pub(super) now: Phase,
     pub(super) is_new_visit: bool,
@@ -47,39 +49,31 @@ pub(super) struct Outlook {
     pub(super) share: f32,
     /// The weight of all that is not the person's own habit, which the model shares in.
     pub(super) discovery: f32,
-    /// No item gets more from the crowd.
-    pub(super) crowd_ceiling: f32,
     /// From 1 for a new device, towards 0 as the crowd comes to speak for a stranger.
     pub(super) doubt_in_crowd: f32,
 }
 
 impl Outlook {
     #[inline(never)]
-    pub(super) fn new(blend: &Blend, own: &[Trace], crowd: &[Trace], stamp: u32) -> Self {
+    pub(super) fn update(
+        &mut self,
+        person: usize,
+        blend: &Blend,
+        own: &[Trace],
+        crowd: &[Trace],
+        stamp: u32,
+    ) {
         let last = own
             .iter()
             .fold(0, |last, trace| last.max(if trace.age == 0 { trace.stamp } else { 0 }));
-        let mut outlook = Self {
-            stamp,
-            now: phase(stamp),
-            is_new_visit: stamp == 0 || last == 0 || stamp.abs_diff(last) > VISIT_GAP,
-            gains: [0.0; KINDS],
-            totals: [0.0; KINDS],
-            share: 0.0,
-            discovery: 0.0,
-            crowd_ceiling: 0.0,
-            doubt_in_crowd: 0.0,
-        };
+        (self.person, self.stamp, self.now, self.discovery) =
+            (Some(person), stamp, phase(stamp), 0.0);
+        self.is_new_visit = stamp == 0 || last == 0 || stamp.abs_diff(last) > VISIT_GAP;
         let mut sums = [Sums::default(); KINDS / 2 + 1];
         for trace in own.iter().filter(|trace| trace.weight > 0) {
-            sums[outlook.recency(trace) % RECENCIES].add(trace);
+            sums[self.recency(trace) % RECENCIES].add(trace);
         }
-        let (mut of_crowd, mut heaviest) = (Sums::default(), 0);
-        for trace in crowd {
-            of_crowd.add(trace);
-            heaviest = trace.weight.max(heaviest);
-        }
-        sums[RECENCIES] = of_crowd;
+        crowd.iter().for_each(|trace| sums[RECENCIES].add(trace));
         let crowd_step = 1.0 / (sums[RECENCIES].weight + CROWD_DOUBT) as f32;
         sums[RECENCIES + 1].weight = UNIT.into();
 
@@ -87,16 +81,20 @@ impl Outlook {
         for (kind, [explained, expected]) in blend.counts.iter().enumerate() {
             let (kind, weight) = (kind % KINDS, (explained + 0.5 * START) / (expected + START));
             let step = if kind / 2 == RECENCIES { crowd_step } else { 1.0 / f32::from(UNIT) };
-            outlook.totals[kind] =
-                sums[kind / 2].weights(outlook.now, contrast(kind / 2))[kind % 2] as f32 * step;
-            (outlook.gains[kind], total) = (weight * step, total + weight * outlook.totals[kind]);
-            outlook.discovery += if kind / 2 < RECENCIES { 0.0 } else { weight };
+            self.totals[kind] =
+                sums[kind / 2].weights(self.now, contrast(kind / 2))[kind % 2] as f32 * step;
+            (self.gains[kind], total) = (weight * step, total + weight * self.totals[kind]);
+            self.discovery += if kind / 2 < RECENCIES { 0.0 } else { weight };
         }
-        // The time of day can at most treble a weight, and rounding can add a little.
-        let [always, now] = [outlook.gains[2 * RECENCIES], outlook.gains[2 * RECENCIES + 1]];
-        outlook.crowd_ceiling = (i32::from(heaviest) + 16) as f32 * (always + 3.1 * now);
-        (outlook.share, outlook.doubt_in_crowd) = (1.0 / total, CROWD_DOUBT as f32 * crowd_step);
-        outlook
+        (self.share, self.doubt_in_crowd) = (1.0 / total, CROWD_DOUBT as f32 * crowd_step);
+    }
+
+    /// No item gets more from the crowd. The time of day can at most treble a weight, and rounding
+    /// can add a little.
+    pub(super) fn crowd_ceiling(&self, crowd: &[Trace]) -> f32 {
+        let heaviest = crowd.iter().fold(0, |most, trace| trace.weight.max(most));
+        (f32::from(heaviest) + 16.0)
+            * (self.gains[2 * RECENCIES] + 3.1 * self.gains[2 * RECENCIES + 1])
     }
 
     /// How many visits ago a trace's last event was. It is 0 for this visit.
@@ -106,7 +104,8 @@ impl Outlook {
     }
 
     /// Which of the [`RECENCIES`] a trace is of.
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn recency(&self, trace: &Trace) -> usize {
         let visits = self.visits_since(trace);
         usize::from(visits >= 1)
@@ -116,7 +115,8 @@ impl Outlook {
     }
 
     /// What a trace adds to its item's score at any time of day, and at this one.
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn parts(&self, trace: &Trace, pair: usize) -> [f32; 2] {
         let mut sums = Sums::default();
         sums.add(trace);
@@ -147,7 +147,8 @@ struct Sums {
 }
 
 impl Sums {
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn add(&mut self, trace: &Trace) {
         self.weight += i32::from(trace.weight);
         self.phase =
@@ -156,7 +157,8 @@ impl Sums {
 
     /// The weight, and the weight as it stands at a time of day: from 0 at the opposite time to
     /// `1 + contrast` times as much.
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn weights(&self, now: Phase, contrast: i32) -> [i32; 2] {
         let agreement = (self.phase[0] >> 3)
             .wrapping_mul(now[0].into())
@@ -182,16 +184,15 @@ impl Blend {
                 (*explained * MEMORY, *expected * MEMORY + total * outlook.share);
         }
         let score = outlook.score(own, crowd);
-        for (trace, pair) in
-            [(own, own.map_or(0, |trace| outlook.recency(trace))), (crowd, RECENCIES)]
-        {
-            let parts = trace.into_iter().flat_map(|trace| outlook.parts(trace, pair));
-            self.counts
-                .iter_mut()
-                .skip(2 * pair)
-                .zip(parts)
-                .for_each(|([explained, _], part)| *explained += part / score);
-        }
+        let mut credit = |trace: &Trace, pair: usize| {
+            for ([explained, _], part) in
+                self.counts.iter_mut().skip(2 * pair).zip(&outlook.parts(trace, pair))
+            {
+                *explained += part / score;
+            }
+        };
+        own.inspect(|trace| credit(trace, outlook.recency(trace)));
+        crowd.inspect(|trace| credit(trace, RECENCIES));
         if own.or(crowd).is_none() {
             self.counts[KINDS - 1][0] += 1.0;
         }

@@ -11,7 +11,6 @@ use super::slots::{Banks, Payload, SLOT, Slot};
 use super::trace::{Table, Trace};
 use super::{Deed, Event, ProfileError, Profiles, Size};
 use crate::ItemId;
-use crate::slices::row_mut;
 
 const MAGIC: [u8; 3] = *b"PRJ";
 const VERSION: u8 = 1;
@@ -65,17 +64,17 @@ pub struct Journal<Flash> {
 
 /// The header's slot and the snapshot's.
 const fn slots_before_events(traces: usize) -> usize {
-    1 + traces
-        .saturating_mul(size_of::<Trace>())
-        .saturating_add(size_of::<Blend>())
-        .div_ceil(size_of::<Payload>())
+    1 + (traces * size_of::<Trace>() + size_of::<Blend>()).div_ceil(size_of::<Payload>())
 }
 
 impl Size {
     /// The fewest bytes that a [`Journal`] needs. Each half of them is to be whole pages.
     pub const fn flash(&self) -> usize {
-        // A snapshot leaves at least a quarter of its half for events.
-        slots_before_events(self.traces()).saturating_mul(4).div_ceil(3).saturating_mul(2 * SLOT)
+        if !self.is_possible() || self.traces() > 1 << 24 {
+            return usize::MAX;
+        }
+        // Events get at least a quarter as much room as a snapshot.
+        slots_before_events(self.traces()) * (2 * SLOT + SLOT / 2)
     }
 }
 
@@ -204,7 +203,7 @@ impl<Flash: NorFlash> Journal<Flash> {
         profiles: &mut Profiles<'_>,
     ) -> Result<Found, ProfileError> {
         let (mut found, mut is_cut) = (Found::Everything, false);
-        let first_event = slots_before_events(header.traces as usize);
+        let first_event = slots_before_events(header.traces.min(1 << 24) as usize);
         let (mut trace, mut position) = (Trace::new_zeroed(), 0);
         for slot in 1..self.banks.slots {
             let (content, is_snapshot) =
@@ -272,7 +271,7 @@ impl<Flash: NorFlash> Journal<Flash> {
         }
         self.is_spare_erased = false;
         let (bank, mut payload, mut filled, mut slot) = (!self.bank, Payload::default(), 0, 1);
-        let mut put = |bytes: &[u8]| {
+        let put: &mut dyn FnMut(&[u8]) -> Result<(), ProfileError> = &mut |bytes| {
             for &byte in bytes {
                 payload[filled % size_of::<Payload>()] = byte;
                 filled += 1;
@@ -283,11 +282,15 @@ impl<Flash: NorFlash> Journal<Flash> {
             }
             Ok(())
         };
+        // Hidden from the compiler, which would write it out three times.
+        let put = core::hint::black_box(put);
         put(profiles.blend.as_bytes())?;
         let mut traces = 0;
         for owner in 0..profiles.size.people + 1 {
             let is_person = owner < profiles.size.people;
-            for &(mut trace) in if is_person { profiles.table(owner) } else { profiles.crowd() } {
+            for &(mut trace) in
+                if is_person { profiles.table(owner) } else { profiles.crowd.used() }
+            {
                 trace.set_tag(if is_person { owner as u32 } else { CROWD });
                 put(trace.as_bytes())?;
                 traces += 1;
@@ -316,23 +319,16 @@ impl<Flash: NorFlash> Journal<Flash> {
 
 impl Profiles<'_> {
     fn clear(&mut self) {
-        self.traces.zero();
-        self.blend.zero();
-        self.tastes.fill(0.0);
-        self.outlook = None;
+        self.people.zero();
+        self.forget_what_was_derived();
     }
 
     /// A history that is shorter than it was keeps the strongest. Fewer people would lose someone.
     fn restore(&mut self, stored: &Trace) -> Result<(), ProfileError> {
-        let table = match stored.tag() {
-            CROWD => {
-                self.traces.get_mut(self.size.people * self.size.history..).unwrap_or_default()
-            }
-            person if self.check(person as usize).is_ok() => {
-                row_mut(self.traces, person as usize, self.size.history)
-            }
-            _ => return Err(ProfileError::Capacity),
-        };
+        if stored.tag() != CROWD {
+            self.check(stored.tag() as usize)?;
+        }
+        let table = self.table_mut(stored.tag() as usize);
         let is_weaker = |trace: &Trace| {
             trace.key() == 0 || trace.weight.unsigned_abs() < stored.weight.unsigned_abs()
         };

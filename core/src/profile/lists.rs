@@ -9,7 +9,7 @@ use super::{ProfileError, Profiles, Repeats, stamp};
 use crate::factors::Row;
 use crate::model::{Candidates, Pick, Shaping};
 use crate::rank::{self, Scored, Sieve, Top, Without};
-use crate::{ItemId, Prediction, Source};
+use crate::{ItemId, Prediction, Source, slices};
 
 /// An item that the model is sure of gets this share of the weight on discovery.
 const MODEL_SHARE: f32 = 0.25;
@@ -17,8 +17,11 @@ const MODEL_SHARE: f32 = 0.25;
 /// For a stranger, the model speaks for this many of its favourites. An export keeps no more.
 const FAVOURITES: usize = 50;
 
+/// Fills the places with a view's best items, and returns how many there are.
+pub(super) type Lister = fn(&View<'_>, &dyn Sieve, &mut [Scored<ItemId>]) -> usize;
+
 /// One person at one time.
-struct View<'a> {
+pub(super) struct View<'a> {
     profiles: &'a Profiles<'a>,
     own: &'a [Trace],
     crowd: &'a [Trace],
@@ -83,11 +86,10 @@ impl<'a> Profiles<'a> {
     fn view(&mut self, person: usize, time: Option<u32>) -> Result<View<'_>, ProfileError> {
         self.check(person)?;
         self.refresh(person);
-        self.outlook =
-            Some((person, Outlook::new(self.blend, self.table(person), self.crowd(), stamp(time))));
-        let (_, outlook) = self.outlook.as_ref().ok_or(ProfileError::Person)?;
-        let (model, own, crowd, row) =
-            (self.model, self.table(person), self.crowd(), self.taste(person));
+        let (own, crowd) =
+            (slices::row(self.people, person, self.size.history).used(), self.crowd.used());
+        self.outlook.update(person, self.blend, own, crowd, stamp(time));
+        let (model, outlook, row) = (self.model, &self.outlook, self.taste(person));
         let Span { low, width } = match model.favourites.first() {
             Some(best) if row.is_none() && model.favourites_source() == Source::Popularity => {
                 Span { low: 0.0, width: best.value + 1.0 }
@@ -145,69 +147,95 @@ impl View<'_> {
         self.blended(model_score, self.outlook.score(own, crowd))
     }
 
-    #[inline(never)]
-    fn offer(
-        &self,
-        either: &Trace,
-        own: Option<&Trace>,
-        crowd: Option<&Trace>,
-        sieve: &dyn Sieve,
-        top: &mut Top<ItemId>,
-    ) {
-        if let Some(item) = either.item() {
-            top.sift(sieve, item, self.score(item, own, crowd));
-        }
-    }
-
-    /// The model's best of the items that nobody has touched, and then the ones that somebody has.
-    #[inline(never)]
     fn best<'p>(
         &self,
         sieve: &dyn Sieve,
         places: &'p mut [Scored<ItemId>],
     ) -> &'p [Scored<ItemId>] {
-        let model = self.profiles.model;
+        let len = (self.profiles.lister)(self, sieve, places);
+        places.get(..len).unwrap_or_default()
+    }
+
+    /// Offers the item of one of the person's traces, or of one of the crowd's that they lack.
+    #[inline(never)]
+    fn offer(&self, trace: &Trace, is_own: bool, sieve: &dyn Sieve, top: &mut Top<ItemId>) {
+        let other = if is_own { self.crowd } else { self.own }.find(trace.key());
+        let (own, crowd) = if is_own { (Some(trace), other) } else { (None, Some(trace)) };
+        if let Some(item) =
+            trace.item().filter(|_| if is_own { !self.is_resting(trace) } else { other.is_none() })
+        {
+            top.sift(sieve, item, self.score(item, own, crowd));
+        }
+    }
+
+    /// Passes on only the items that are in neither table.
+    fn untouched<'s>(&'s self, sieve: &'s dyn Sieve) -> impl Sieve {
         let is_touched = |item| {
-            let key = model.key(item);
+            let key = self.profiles.model.key(item);
             self.own.find(key).or_else(|| self.crowd.find(key)).is_some()
         };
-        let untouched = Without(is_touched, sieve);
-        let knows_items = model.predictor.items.biases.len() + model.int8.count() > 0;
-        let len = if knows_items {
-            (self.profiles.ranker)(model, self.row, &untouched, places).0
-        } else {
-            0
-        };
-        let mut top = Top::rescored(places, len, |score| self.blended(score, 0.0));
-
-        // With no model, the habits bound a score, so that few items need looking up in both tables.
-        let can_enter = |top: &Top<ItemId>, habit: f32| top.admits(self.blended(self.low, habit));
-        let ceiling = self.outlook.crowd_ceiling;
-        // The heavy ones first, which set the bar for the rest.
-        let heavy = self.own.iter().fold(0, |most, trace| trace.weight.max(most)) / 2;
-        for is_heavy in [true, false] {
-            for trace in self
-                .own
-                .iter()
-                .filter(|trace| (trace.weight >= heavy) == is_heavy && !self.is_resting(trace))
-            {
-                if knows_items || can_enter(&top, self.outlook.score(Some(trace), None) + ceiling) {
-                    self.offer(trace, Some(trace), self.crowd.find(trace.key()), sieve, &mut top);
-                }
-            }
-        }
-        for trace in if knows_items || can_enter(&top, ceiling) { self.crowd } else { &[] } {
-            let is_wanted = knows_items || can_enter(&top, self.outlook.score(None, Some(trace)));
-            if is_wanted && self.own.find(trace.key()).is_none() {
-                self.offer(trace, None, Some(trace), sieve, &mut top);
-            }
-        }
-        for item in (0..if knows_items { 0 } else { model.item_count() }).map(ItemId::at) {
-            if top.is_full() && top.lowest_key() >= rank::key(0.0) {
-                break;
-            }
-            top.sift(&untouched, item, 0.0);
-        }
-        top.finish()
+        Without(is_touched, sieve)
     }
+
+    /// `places` starts with `len` of the model's best untouched items. The others join them.
+    #[inline(always)]
+    fn with_touched(&self, len: usize, sieve: &dyn Sieve, places: &mut [Scored<ItemId>]) -> usize {
+        let mut top = Top::rescored(places, len, |score| self.blended(score, 0.0));
+        self.own.iter().for_each(|trace| self.offer(trace, true, sieve, &mut top));
+        self.crowd.iter().for_each(|trace| self.offer(trace, false, sieve, &mut top));
+        top.finish().len()
+    }
+}
+
+pub(super) fn by_int8(view: &View<'_>, sieve: &dyn Sieve, places: &mut [Scored<ItemId>]) -> usize {
+    view.with_touched(
+        view.profiles.model.best_by_int8(view.row, &view.untouched(sieve), places).0.len(),
+        sieve,
+        places,
+    )
+}
+
+pub(super) fn by_factors(
+    view: &View<'_>,
+    sieve: &dyn Sieve,
+    places: &mut [Scored<ItemId>],
+) -> usize {
+    view.with_touched(
+        view.profiles.model.best_by_factors(view.row, &view.untouched(sieve), places).0.len(),
+        sieve,
+        places,
+    )
+}
+
+/// For a model of nothing but names. The habits then bound a score, so that few items need looking
+/// up in both tables.
+pub(super) fn by_habits(
+    view: &View<'_>,
+    sieve: &dyn Sieve,
+    places: &mut [Scored<ItemId>],
+) -> usize {
+    let (mut top, outlook) = (Top::new(places), view.outlook);
+    let can_enter = |top: &Top<ItemId>, habit: f32| top.admits(view.blended(view.low, habit));
+    let ceiling = outlook.crowd_ceiling(view.crowd);
+    // The heavy ones first, which set the bar for the rest.
+    let heavy = view.own.iter().fold(0, |most, trace| trace.weight.max(most)) / 2;
+    for is_heavy in [true, false] {
+        for trace in view.own.iter().filter(|trace| (trace.weight >= heavy) == is_heavy) {
+            if can_enter(&top, outlook.score(Some(trace), None) + ceiling) {
+                view.offer(trace, true, sieve, &mut top);
+            }
+        }
+    }
+    for trace in if can_enter(&top, ceiling) { view.crowd } else { &[] } {
+        if can_enter(&top, outlook.score(None, Some(trace))) {
+            view.offer(trace, false, sieve, &mut top);
+        }
+    }
+    for item in (0..view.profiles.model.item_count()).map(ItemId::at) {
+        if top.is_full() && top.lowest_key() >= rank::key(0.0) {
+            break;
+        }
+        top.sift(&view.untouched(sieve), item, 0.0);
+    }
+    top.finish().len()
 }

@@ -30,10 +30,8 @@ pub use journal::{Found, Journal};
 
 use zerocopy::{FromBytes, FromZeros, IntoBytes};
 
-use crate::factors::Row;
-use crate::rank::{Scored, Sieve};
 use crate::slices::{row, row_mut};
-use crate::{ItemId, Model, Source};
+use crate::{ItemId, Model};
 use blend::{Blend, Outlook};
 use key::Key;
 use trace::{ABSENT, Table, Trace, UNIT};
@@ -122,19 +120,27 @@ impl Size {
     /// The most items in a profile or in the crowd.
     pub const MAX_ITEMS: usize = 4096;
 
-    const fn traces(&self) -> usize {
-        self.people.saturating_mul(self.history).saturating_add(self.crowd)
+    /// Within these bounds no size overflows, which spares a small chip the code to check each.
+    const fn is_possible(&self) -> bool {
+        self.people <= usize::MAX >> 16
+            && self.history.wrapping_sub(1) < Self::MAX_ITEMS
+            && self.crowd <= Self::MAX_ITEMS
     }
 
-    /// How long the memory for [`Profiles::new`] must be, with a model of this rank.
+    const fn traces(&self) -> usize {
+        self.people * self.history + self.crowd
+    }
+
+    /// How long the memory for [`Profiles::new`] must be, with a model of this rank. It is
+    /// `usize::MAX` for a size that is out of range.
     pub const fn memory(&self, rank: usize) -> usize {
-        let tables = self
-            .traces()
-            .saturating_mul(size_of::<Trace>() / 4)
-            .saturating_add(size_of::<Blend>() / 4);
-        tables
-            .saturating_add(self.people.saturating_mul(rank.saturating_add(2)))
-            .saturating_add(Model::newcomer_memory(rank))
+        if !self.is_possible() || rank > Model::MAX_RANK {
+            return usize::MAX;
+        }
+        self.traces() * (size_of::<Trace>() / 4)
+            + size_of::<Blend>() / 4
+            + self.people * (rank + 2)
+            + Model::newcomer_memory(rank)
     }
 }
 
@@ -159,9 +165,6 @@ fn stamp(time: Option<u32>) -> u32 {
     time.map_or(0, |time| time.max(1))
 }
 
-/// Fills the places with a person's best items by the model alone. Returns how many, and by what.
-type Ranker = fn(&Model<'_>, Option<Row<'_>>, &dyn Sieve, &mut [Scored<ItemId>]) -> (usize, Source);
-
 /// Everyone's history, over a model.
 ///
 /// A time is in seconds since a midnight on the local clock, such as Unix time plus the zone's offset.
@@ -170,16 +173,18 @@ pub struct Profiles<'a> {
     /// It starts as `LeaveOut` for a model of ratings, and otherwise as `Allow`.
     pub repeats: Repeats,
     model: &'a Model<'a>,
-    ranker: Ranker,
+    /// Chosen at the start, so that firmware links only the one that it uses.
+    lister: lists::Lister,
     size: Size,
     blend: &'a mut Blend,
-    /// Each person's table, and then the crowd's.
-    traces: &'a mut [Trace],
+    /// A table to each person.
+    people: &'a mut [Trace],
+    crowd: &'a mut [Trace],
     /// Each person's folded row, kept until their history changes.
     tastes: &'a mut [f32],
     scratch: &'a mut [f32],
-    /// That of the last list, and whose it was, as their choice often comes next.
-    outlook: Option<(usize, Outlook)>,
+    /// That of the last list, as that person's choice often comes next.
+    outlook: Outlook,
 }
 
 /// What a profile holds of one item.
@@ -200,10 +205,8 @@ impl<'a> Profiles<'a> {
         size: Size,
         memory: &'a mut [f32],
     ) -> Result<Self, ProfileError> {
-        Self::with(model, size, memory, |model, row, sieve, places| {
-            let (list, source) = model.best_by_factors(row, sieve, places);
-            (list.len(), source)
-        })
+        let has_rows = model.predictor.items.biases.len() + model.int8.count() > 0;
+        Self::with(model, size, memory, if has_rows { lists::by_factors } else { lists::by_habits })
     }
 
     /// [`Self::new`] for an int8 model alone, which links less code.
@@ -213,25 +216,20 @@ impl<'a> Profiles<'a> {
         memory: &'a mut [f32],
     ) -> Result<Self, ProfileError> {
         model.int8_recommender().ok_or(ProfileError::Model)?;
-        Self::with(model, size, memory, |model, row, sieve, places| {
-            let (list, source) = model.best_by_int8(row, sieve, places);
-            (list.len(), source)
-        })
+        Self::with(model, size, memory, lists::by_int8)
     }
 
     fn with(
         model: &'a Model<'a>,
         size: Size,
         memory: &'a mut [f32],
-        ranker: Ranker,
+        lister: lists::Lister,
     ) -> Result<Self, ProfileError> {
         if model.nearest.count() > 0 || model.algorithm.similarity().is_some() {
             return Err(ProfileError::Model);
         }
         let rank = model.predictor.rank;
-        let fits = size.history.max(size.crowd) <= Size::MAX_ITEMS
-            && size.history > 0
-            && model.item_count() < ABSENT as usize;
+        let fits = model.item_count() < ABSENT as usize;
         let memory =
             memory.get_mut(..size.memory(rank)).filter(|_| fits).ok_or(ProfileError::Capacity)?;
         memory.fill(0.0);
@@ -247,8 +245,21 @@ impl<'a> Profiles<'a> {
             ))
         };
         let (tastes, scratch, blend, traces) = cut(memory).ok_or(ProfileError::Capacity)?;
+        let (crowd, people) =
+            traces.split_at_mut_checked(size.crowd).ok_or(ProfileError::Capacity)?;
         let repeats = if model.learns_from_ratings() { Repeats::LeaveOut } else { Repeats::Allow };
-        Ok(Self { repeats, model, ranker, size, blend, traces, tastes, scratch, outlook: None })
+        Ok(Self {
+            repeats,
+            model,
+            lister,
+            size,
+            blend,
+            people,
+            crowd,
+            tastes,
+            scratch,
+            outlook: Outlook::default(),
+        })
     }
 
     /// Learns from an event, in RAM alone. [`Journal::observe`] keeps it in flash as well.
@@ -266,20 +277,21 @@ impl<'a> Profiles<'a> {
     /// Forgets a person, in RAM alone. What was learned of everyone is worked out again without them.
     pub fn erase(&mut self, person: usize) -> Result<(), ProfileError> {
         self.check(person)?;
-        let (people, crowd) = self
-            .traces
-            .split_at_mut_checked(self.size.people * self.size.history)
-            .ok_or(ProfileError::Capacity)?;
-        row_mut(people, person, self.size.history).zero();
-        crowd.zero();
+        row_mut(self.people, person, self.size.history).zero();
+        self.forget_what_was_derived();
+        for trace in self.people.iter().filter(|trace| trace.weight > 0 && trace.stars == 0) {
+            join_crowd(self.crowd, self.blend, trace.key(), trace.tag(), trace.usual_phase());
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn forget_what_was_derived(&mut self) {
+        self.crowd.zero();
         self.blend.zero();
         self.tastes.fill(0.0);
         self.scratch.fill(0.0);
-        self.outlook = None;
-        for trace in people.iter().filter(|trace| trace.weight > 0 && trace.stars == 0) {
-            join_crowd(crowd, self.blend, trace.key(), trace.tag(), trace.usual_phase());
-        }
-        Ok(())
+        self.outlook.person = None;
     }
 
     /// What a profile holds, in no useful order.
@@ -301,14 +313,9 @@ impl<'a> Profiles<'a> {
         if person < self.size.people { Ok(()) } else { Err(ProfileError::Person) }
     }
 
-    #[inline(always)]
+    #[inline]
     fn table(&self, person: usize) -> &[Trace] {
-        row(self.traces, person, self.size.history).used()
-    }
-
-    #[inline(always)]
-    fn crowd(&self) -> &[Trace] {
-        self.traces.get(self.size.people * self.size.history..).unwrap_or_default().used()
+        row(self.people, person, self.size.history).used()
     }
 
     #[inline(never)]
@@ -334,24 +341,16 @@ impl<'a> Profiles<'a> {
     /// `tag` is the deed's item in this model.
     #[inline(never)]
     fn apply(&mut self, &Deed { person, key, code, stamp }: &Deed, tag: u32) {
-        let Some((people, crowd)) =
-            self.traces.split_at_mut_checked(self.size.people * self.size.history)
-        else {
-            return;
-        };
-        let own = row_mut(people, person, self.size.history);
-        let kept = self
-            .outlook
-            .take()
-            .filter(|(whose, outlook)| (*whose, outlook.stamp) == (person, stamp));
-        let outlook = kept.map_or_else(
-            || Outlook::new(self.blend, own.used(), crowd.used(), stamp),
-            |(_, outlook)| outlook,
-        );
+        let (own, crowd) = (row_mut(self.people, person, self.size.history), &mut *self.crowd);
+        let outlook = &mut self.outlook;
+        if (outlook.person, outlook.stamp) != (Some(person), stamp) {
+            outlook.update(person, self.blend, own.used(), crowd.used(), stamp);
+        }
+        outlook.person = None;
         let known = own.find(key);
         let before = known.map_or(0, |trace| trace.weight);
         if code == Deed::CHOSE {
-            self.blend.learn(&outlook, known, crowd.find(key));
+            self.blend.learn(outlook, known, crowd.find(key));
             // Counting only first choices keeps one regular from speaking for everyone.
             if before <= 0 {
                 join_crowd(crowd, self.blend, key, tag, outlook.now);
@@ -375,19 +374,28 @@ impl<'a> Profiles<'a> {
 
     /// Finds each trace's item in the model, after loading.
     fn link(&mut self) {
-        let tables = self.size.people * self.size.history;
-        self.traces
-            .iter_mut()
-            .filter(|trace| trace.key() != 0)
-            .for_each(|trace| trace.set_tag(ABSENT));
+        for trace in self.people.iter_mut().chain(&mut *self.crowd).filter(|trace| trace.key() != 0)
+        {
+            trace.set_tag(ABSENT);
+        }
         for item in 0..self.model.item_count() {
             let key = self.model.key(ItemId::at(item));
-            let Some((people, crowd)) = self.traces.split_at_mut_checked(tables) else { return };
-            for table in crate::slices::rows_mut(people, self.size.history).chain([crowd]) {
-                if table.find(key).is_some() {
-                    table.entry(key, 0).into_iter().for_each(|trace| trace.set_tag(item as u32));
-                }
+            for owner in 0..self.size.people + 1 {
+                self.table_mut(owner)
+                    .find_mut(key)
+                    .into_iter()
+                    .for_each(|trace| trace.set_tag(item as u32));
             }
+        }
+    }
+
+    /// Past the last person comes the crowd.
+    #[inline(never)]
+    fn table_mut(&mut self, owner: usize) -> &mut [Trace] {
+        if owner < self.size.people {
+            row_mut(self.people, owner, self.size.history)
+        } else {
+            self.crowd
         }
     }
 }

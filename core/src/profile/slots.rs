@@ -2,11 +2,25 @@
 
 use embedded_storage::nor_flash::NorFlash;
 
+use zerocopy::{FromBytes, IntoBytes, transmute};
+
 use super::ProfileError;
 use crate::image::CRC;
 
 pub(super) const SLOT: usize = 16;
+/// The checksum of any bytes that end in their own.
+const WHOLE: u32 = !crc::CRC_32_ISO_HDLC.residue;
 pub(super) type Payload = [u8; 12];
+
+#[derive(FromBytes, IntoBytes)]
+#[repr(C)]
+struct Sealed {
+    payload: Payload,
+    checksum: u32,
+}
+
+#[repr(C, align(4))]
+struct Bytes([u8; SLOT]);
 
 /// What a slot holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,13 +43,6 @@ pub(super) struct Banks<Flash> {
     pub(super) slots: u32,
 }
 
-/// Zero for a slot that is whole.
-#[inline(never)]
-fn syndrome(bytes: &[u8; SLOT]) -> u32 {
-    let [payload @ .., a, b, c, d] = bytes;
-    CRC.checksum(payload) ^ u32::from_le_bytes([*a, *b, *c, *d])
-}
-
 impl<Flash: NorFlash> Banks<Flash> {
     pub(super) fn new(flash: Flash) -> Self {
         const {
@@ -53,11 +60,17 @@ impl<Flash: NorFlash> Banks<Flash> {
         (u32::from(bank) * self.slots + slot) * SLOT as u32
     }
 
+    /// Aligned, as some drivers need.
+    #[inline(never)]
+    fn read_bytes(&mut self, bank: bool, slot: u32) -> Result<Bytes, ProfileError> {
+        let mut bytes = Bytes([0; SLOT]);
+        self.flash.read(self.offset(bank, slot), &mut bytes.0).map_err(|_| ProfileError::Flash)?;
+        Ok(bytes)
+    }
+
     #[inline(never)]
     pub(super) fn read(&mut self, bank: bool, slot: u32) -> Result<Slot, ProfileError> {
-        let mut bytes = crate::image::Aligned([0; SLOT]);
-        self.flash.read(self.offset(bank, slot), &mut bytes.0).map_err(|_| ProfileError::Flash)?;
-        let bytes = &mut bytes.0;
+        let bytes = &mut self.read_bytes(bank, slot)?.0;
         match bytes.iter().fold((0xFF, 0), |(all, any), byte| (all & byte, any | byte)) {
             (0xFF, _) => return Ok(Slot::Blank),
             (_, 0) => return Ok(Slot::Spoiled),
@@ -69,7 +82,7 @@ impl<Flash: NorFlash> Banks<Flash> {
                 bytes.get_mut(flipped.wrapping_sub(1) / 8).map(|byte| *byte ^= 1 << (flipped % 8))
             };
             flip(bytes);
-            if syndrome(bytes) == 0 {
+            if CRC.checksum(bytes) == WHOLE {
                 let [payload @ .., _, _, _, _] = *bytes;
                 return Ok(Slot::Sound { payload, is_repaired: flipped > 0 });
             }
@@ -86,14 +99,11 @@ impl<Flash: NorFlash> Banks<Flash> {
         slot: u32,
         payload: &Payload,
     ) -> Result<(), ProfileError> {
-        let (mut bytes, checksum) =
-            (crate::image::Aligned([0; SLOT]), CRC.checksum(payload).to_le_bytes());
-        bytes.0.iter_mut().zip(payload.iter().chain(&checksum)).for_each(|(to, from)| *to = *from);
+        let bytes =
+            Bytes(transmute!(Sealed { payload: *payload, checksum: CRC.checksum(payload) }));
+
         self.flash.write(self.offset(bank, slot), &bytes.0).map_err(|_| ProfileError::Flash)?;
-        match self.read(bank, slot)? {
-            Slot::Sound { payload: stored, .. } if stored == *payload => Ok(()),
-            _ => Err(ProfileError::Flash),
-        }
+        if self.read_bytes(bank, slot)?.0 == bytes.0 { Ok(()) } else { Err(ProfileError::Flash) }
     }
 
     pub(super) fn erase(&mut self, bank: bool) -> Result<(), ProfileError> {

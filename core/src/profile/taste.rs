@@ -31,7 +31,8 @@ impl Span {
 
     pub(super) fn stars(self, rating: f32) -> Option<u8> {
         let share = (rating - self.low) / self.width;
-        (share >= 0.0 && share <= 1.0).then(|| (share * 200.0 + 1.5) as i32 as u8)
+        // By bits, which also keeps out a NaN. Adding zero turns -0 into 0.
+        ((share + 0.0).to_bits() <= 1f32.to_bits()).then(|| (share * 200.0 + 1.5) as i32 as u8)
     }
 
     pub(super) fn rating(self, stars: u8) -> f32 {
@@ -76,7 +77,7 @@ impl Profiles<'_> {
             (trace.key() != 0).then_some(Entry { index: trace.item()?.index() as u32, value })
         };
         let has_rows = model.predictor.rank > 0 || model.learns_from_ratings();
-        let mut history = row(self.traces, person, self.size.history).iter().filter_map(entry);
+        let mut history = row(self.people, person, self.size.history).iter().filter_map(entry);
         *state = f32::from_bits(STRANGER);
         if has_rows && let Ok(Some(folded)) = model.fold_in(&mut history, self.scratch) {
             (*state, *bias) = (f32::from_bits(KNOWN), folded.bias);

@@ -14,6 +14,7 @@ pub(super) const ABSENT: u32 = (1 << 24) - 1;
 pub(super) type Phase = [i16; 2];
 
 /// `stamp` is 0 for no time.
+#[inline(never)]
 pub(super) fn phase(stamp: u32) -> Phase {
     const COSINES: [u8; 7] = [128, 124, 111, 91, 64, 33, 0];
     let cosine = |hour: u32| {
@@ -65,6 +66,7 @@ impl Trace {
         (self.tag() != ABSENT).then(|| ItemId::at(self.tag() as usize))
     }
 
+    #[inline(never)]
     pub(super) fn add(&mut self, weight: i16, phase: Phase) {
         self.weight = self.weight.saturating_add(weight);
         self.phase =
@@ -85,6 +87,7 @@ impl Trace {
 pub(super) trait Table {
     fn used(&self) -> &[Trace];
     fn find(&self, key: Key) -> Option<&Trace>;
+    fn find_mut(&mut self, key: Key) -> Option<&mut Trace>;
     /// The trace for a key. A new one takes the place of the faintest if none is free.
     fn entry(&mut self, key: Key, tag: u32) -> Option<&mut Trace>;
     /// Takes a share off everything, as a power of a half, and counts a visit.
@@ -98,7 +101,7 @@ fn position(table: &[Trace], key: Key) -> usize {
 }
 
 impl Table for [Trace] {
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", inline(never))]
     fn used(&self) -> &[Trace] {
         if self.last().is_some_and(|last| last.key() != 0) {
             self
@@ -107,26 +110,31 @@ impl Table for [Trace] {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", inline(never))]
     fn find(&self, key: Key) -> Option<&Trace> {
         self.get(position(self, key)).filter(|trace| trace.key() == key)
+    }
+
+    fn find_mut(&mut self, key: Key) -> Option<&mut Trace> {
+        self.get_mut(position(self, key)).filter(|trace| trace.key() == key)
     }
 
     #[inline(never)]
     fn entry(&mut self, key: Key, tag: u32) -> Option<&mut Trace> {
         let mut place = position(self, key);
         if self.get(place).is_none_or(|trace| trace.key() != key) {
-            let mut freed = self.used().len();
-            if freed == self.len() {
-                let faintness = |&at: &usize| {
-                    self.get(at).map(|trace| {
-                        (
-                            u32::from(trace.weight.unsigned_abs()) << 8 | u32::from(!trace.age),
-                            trace.stamp,
-                        )
-                    })
-                };
-                freed = (0..self.len()).min_by_key(faintness)?;
+            // A free trace is fainter than any.
+            let (mut freed, mut faintest) = (0, (u32::MAX, 0));
+            for (at, trace) in self.iter().enumerate() {
+                let strength =
+                    (u32::from(trace.weight.unsigned_abs()) << 8 | u32::from(!trace.age)) + 1;
+                let own = (if trace.key() == 0 { 0 } else { strength }, trace.stamp);
+                if own < faintest {
+                    (freed, faintest) = (at, own);
+                }
+                if own.0 == 0 {
+                    break;
+                }
             }
             *self.get_mut(freed)? = Trace {
                 key_low: key as u32,

@@ -151,15 +151,18 @@ impl<'a, Id: Copy + Ord> Top<'a, Id> {
     }
 
     /// The list, best first. It is short when too few were offered.
-    pub fn finish(self) -> &'a [Scored<Id>] {
-        self.finish_with(|key| f32::from_bits(flip_negative(key) as u32))
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn finish(mut self) -> &'a [Scored<Id>] {
+        let len = self.sort_with(|key| f32::from_bits(flip_negative(key) as u32));
+        self.places.get(..len).unwrap_or_default()
     }
 
-    pub(crate) fn finish_with(self, score: impl Fn(i32) -> f32) -> &'a [Scored<Id>] {
+    /// Leaves the list at the start of the places, and returns its length. Nothing may enter after.
+    pub(crate) fn sort_with(&mut self, score: impl Fn(i32) -> f32) -> usize {
         let list = self.places.get_mut(..self.len).unwrap_or_default();
         heap::sort(list, &before);
         list.iter_mut().for_each(|place| place.score = score(held_key(place)));
-        list
+        list.len()
     }
 }
 

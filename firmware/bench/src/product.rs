@@ -5,7 +5,7 @@ use picorec::profile::{Event, Journal, Profiles, Size};
 use picorec::rank::Scored;
 use picorec::{ItemId, image};
 
-pub const COFFEE: Size = Size { people: 8, history: 8, crowd: 16 };
+pub const COFFEE: Size = Size { people: 8, history: 6, crowd: 12 };
 pub const MUSIC: Size = Size { people: 2, history: 48, crowd: 16 };
 
 /// Four pages. A real driver also waits for the chip, which is no work of picorec's.
@@ -15,14 +15,23 @@ pub struct RamFlash(pub [u8; 16 << 10]);
 pub type Serve<'a> = &'a mut dyn FnMut((usize, ItemId, Event, u32)) -> f32;
 
 #[inline(never)]
-pub fn run<const LEN: usize>(image: &[u8], size: Size, memory: &mut [f32], flash: &mut RamFlash, steps: u32, each: &mut dyn FnMut(u32, Serve)) -> Option<()> {
+pub fn run<const LEN: usize>(
+    image: &[u8],
+    size: Size,
+    memory: &mut [f32],
+    flash: &mut RamFlash,
+    steps: u32,
+    each: &mut dyn FnMut(u32, Serve),
+) -> Option<()> {
     let model = image::open(image);
     let mut profiles = Profiles::int8(model.as_ref().ok()?, size, memory).ok()?;
     let (mut journal, _) = Journal::open(flash, &mut profiles).ok()?;
     for step in 0..steps {
         each(step, &mut |(person, item, event, time)| {
             let mut places = [Scored::default(); LEN];
-            let listed = journal.observe(&mut profiles, person, item, event, Some(time)).and_then(|()| profiles.recommend(person, Some(time + 200), &mut places));
+            let listed = journal
+                .observe(&mut profiles, person, item, event, Some(time))
+                .and_then(|()| profiles.recommend(person, Some(time + 200), &mut places));
             if let Ok([best, ..]) = listed { best.score } else { semihosting::process::exit(1) }
         });
     }
@@ -31,7 +40,10 @@ pub fn run<const LEN: usize>(image: &[u8], size: Size, memory: &mut [f32], flash
 
 impl RamFlash {
     fn cells(&mut self, from: u32, len: usize) -> Result<&mut [u8], NorFlashErrorKind> {
-        self.0.get_mut(from as usize..).and_then(|rest| rest.get_mut(..len)).ok_or(NorFlashErrorKind::OutOfBounds)
+        self.0
+            .get_mut(from as usize..)
+            .and_then(|rest| rest.get_mut(..len))
+            .ok_or(NorFlashErrorKind::OutOfBounds)
     }
 }
 

@@ -137,7 +137,11 @@ fn components() {
     let stream: &mut Stream<9> = any();
     hide((stream.push(any()).ok(), stream.fit(any(), any()).ok()));
     let stream: &mut pca::StreamIn = any();
-    hide((pca::StreamIn::new(any(), any()).ok(), stream.push(any()).ok(), stream.fit(any(), any()).ok()));
+    hide((
+        pca::StreamIn::new(any(), any()).ok(),
+        stream.push(any()).ok(),
+        stream.fit(any(), any()).ok(),
+    ));
     let pca: Pca = any();
     pca.project(any(), any());
     pca.project_sparse(any(), any());
@@ -177,7 +181,11 @@ fn profiles() -> Option<()> {
     hide(Profiles::int8(any(), any(), any()).ok());
     let mut profiles = Profiles::new(any(), any(), any()).ok()?;
     let own = hide(&mut profiles);
-    hide((own.observe(any(), any(), any(), any()).ok(), own.erase(any()).ok(), own.history(any()).ok()?.last()));
+    hide((
+        own.observe(any(), any(), any(), any()).ok(),
+        own.erase(any()).ok(),
+        own.history(any()).ok()?.last(),
+    ));
     hide((own.recommend(any(), any(), any()).ok(), own.predict(any(), any()).ok()));
     hide(own.shaped(any(), any(), any(), &mut picorec::seeded(any()), any(), any()).ok());
     hide(Journal::create(Flash, own).ok());

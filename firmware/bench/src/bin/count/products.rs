@@ -18,11 +18,17 @@ pub fn run<const WORDS: usize, const LEN: usize>(name: &str, image: &[u8], size:
     let (mut memory, mut flash) = ([0.0; WORDS], RamFlash([0xFF; _]));
     let items = image::open(image).unwrap().item_count() as u32;
     let event = |step: u32| {
-        let luck = step.wrapping_mul(2_654_435_761).rotate_left(15).wrapping_mul(2_246_822_519) >> 8;
+        let luck =
+            step.wrapping_mul(2_654_435_761).rotate_left(15).wrapping_mul(2_246_822_519) >> 8;
         // Two in three are among the person's few favourites.
         let person = step % size.people as u32;
         let item = if luck % 3 > 0 { person * 7 + luck % 5 } else { luck / 3 } % items;
-        (person as usize, ItemId(item as u16), if luck % 7 == 0 { Event::Skipped } else { Event::Chose }, step * 290)
+        (
+            person as usize,
+            ItemId(item as u16),
+            if luck % 7 == 0 { Event::Skipped } else { Event::Chose },
+            step * 290,
+        )
     };
     product::run::<LEN>(image, size, &mut memory, &mut flash, EVENTS, &mut |step, serve| {
         let mut once = Mean::default();
@@ -33,7 +39,11 @@ pub fn run<const WORDS: usize, const LEN: usize>(name: &str, image: &[u8], size:
     })
     .unwrap();
     // From power-on, with the model and the journal on the stack.
-    let stack = stack_of(&mut || _ = product::run::<LEN>(image, size, &mut memory, &mut flash, 600, &mut |step, serve| _ = serve(event(step))));
+    let stack = stack_of(&mut || {
+        _ = product::run::<LEN>(image, size, &mut memory, &mut flash, 600, &mut |step, serve| {
+            _ = serve(event(step))
+        })
+    });
     print_bits(format_args!("{name}"), [sum].into_iter());
     mean.print(format_args!("{name}"));
     semihosting::println!("{name}-worst {worst}\n{name}-ram {}", stack + size_of_val(&memory));
