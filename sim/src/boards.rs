@@ -17,6 +17,8 @@ pub enum Board {
     Microbit,
     Nrf52840,
     Hifive1,
+    /// A computer, with no limit on size
+    Host,
 }
 
 /// Bytes of each kind of memory.
@@ -52,6 +54,7 @@ impl Board {
             Self::Microbit => (256, 16),
             Self::Nrf52840 => (1024, 256),
             Self::Hifive1 => (424, 16),
+            Self::Host => (1 << 40, 1 << 40),
         };
         Memory { flash: flash << 10, ram: ram << 10 }
     }

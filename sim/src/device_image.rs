@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use picorec::factors::Side;
-use picorec::model::{Algorithm, Int8Items, Names, Rated, RatedItems};
+use picorec::model::{Algorithm, Int8Items, Names};
 use picorec::{Model, UserId};
 
 use crate::input::names::NameList;
-use crate::training::SparseBuffers;
+use crate::training::{RatedBuffers, SparseBuffers};
 
 /// Enough favourites for a few lists. A longer one goes by the items' biases.
 const FAVOURITES: usize = 50;
@@ -16,13 +16,12 @@ pub struct People {
     names: NameList,
     biases: Vec<f32>,
     factors: Vec<f32>,
-    ends: Vec<u32>,
-    rated: Vec<u16>,
+    rated: RatedBuffers,
     ratings: SparseBuffers,
 }
 
 impl People {
-    /// `users` are in rising order, and the model has no more items than a device can number.
+    /// `users` are in rising order.
     pub fn of(model: &Model, users: &[UserId]) -> Result<Self> {
         let (mut people, side, rank) =
             (Self::default(), model.predictor.users, model.predictor.rank);
@@ -30,12 +29,19 @@ impl People {
             people.names.push(model.user_names.get(user.index()).unwrap_or_default())?;
             people.biases.extend(side.biases.get(user.index()));
             people.factors.extend(side.factors.iter().skip(user.index() * rank).take(rank));
-            people.rated.extend(model.rated.of(user).iter().map(|item| item.0 as u16));
-            people.ends.push(people.rated.len() as u32);
+
             if model.by_user.row_count() > 0 {
                 people.ratings.push(model.by_user.row(user.index()).iter().copied());
             }
         }
+        let pairs = users.iter().enumerate().flat_map(|(number, &user)| {
+            model.rated.of(user).iter().map(move |item| (number, item.index()))
+        });
+        people.rated = RatedBuffers::new(
+            pairs.filter(|&(_, item)| item < model.item_count()),
+            users.len(),
+            model.item_count(),
+        );
         Ok(people)
     }
 
@@ -47,7 +53,7 @@ impl People {
     fn in_place_of_those_in<'a>(&'a self, model: Model<'a>) -> Model<'a> {
         let mut predictor = model.predictor;
         predictor.users = Side { biases: &self.biases, factors: &self.factors };
-        let rated = Rated { ends: &self.ends, items: RatedItems::Narrow(&self.rated) };
+        let rated = self.rated.view();
         Model {
             predictor,
             rated,
@@ -60,7 +66,11 @@ impl People {
 
 pub fn as_int8<'a>(mut model: Model<'a>, memory: &'a mut [f32]) -> Result<Model<'a>> {
     (model.int8, model.order) = Int8Items::quantize(&model.predictor, memory)?;
-    (model.predictor.items, model.item_counts) = Default::default();
+    model.predictor.items = Default::default();
+    // Diversity has most use for the counts with events. For ratings they are not worth their bytes.
+    if !model.prior.is_for_events() {
+        model.item_counts = &[];
+    }
     Ok(model)
 }
 

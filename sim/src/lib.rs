@@ -9,6 +9,7 @@ mod counters;
 mod device_image;
 mod finishing;
 mod flash_file;
+mod indexing;
 pub mod input;
 mod model_file;
 mod new_items;

@@ -69,6 +69,7 @@ pub fn with_catalogue<T>(
         item_noise: &noise,
         ..model
     };
+    (wider.list_graph, wider.similar_graph) = Default::default();
     wider.predictor.items = Side { biases: &biases, factors: &factors };
     if !model.item_counts.is_empty() {
         wider.item_counts = &rated.item_counts;

@@ -1,7 +1,7 @@
 //! A model by its users' and items' own names.
 
-use anyhow::{Context, Result};
-use picorec::model::Names;
+use anyhow::{Context, Result, ensure};
+use picorec::model::{Names, Recommender};
 use picorec::neighbours::Slot;
 use picorec::{Errors, ItemId, Model, Prediction, Rating, UserId};
 
@@ -19,6 +19,11 @@ pub trait Serving<'a> {
     fn with_title(&self, columns: &[&'static str]) -> Vec<&'static str>;
     fn slots(&self) -> Vec<Slot>;
     fn room_to_fold_in(&self) -> Vec<f32>;
+    fn recommender_that<'r>(
+        &'r self,
+        is_approximate: bool,
+        slots: &'r mut [Slot],
+    ) -> Result<Recommender<'r>>;
     /// One prediction to each pair, in order.
     fn predict_all(&self, pairs: &[(UserId, ItemId)]) -> Result<Vec<Prediction>>;
     fn test_on(&self, test: &[Rating]) -> Result<Errors>;
@@ -28,6 +33,15 @@ fn find(names: Names, name: &str, kind: &str) -> Result<u32> {
     let index =
         names.find(name.trim()).with_context(|| lookalikes::not_found(name, names, kind))?;
     Ok(index as u32)
+}
+
+/// Refuses `--approximate` for a model that it would do nothing for.
+pub fn require_index(model: &Model) -> Result<()> {
+    ensure!(
+        model.list_graph.bytes() > 0,
+        "--approximate needs an image from `picorec export --index`, with no items added since"
+    );
+    Ok(())
 }
 
 /// The id that was found or, with a note, the one for a stranger.
@@ -61,7 +75,24 @@ impl<'a> Serving<'a> for Model<'a> {
     }
 
     fn slots(&self) -> Vec<Slot> {
-        vec![Slot::EMPTY; self.slots_to_compare()]
+        let to_search = if self.list_graph.bytes() + self.similar_graph.bytes() > 0 {
+            self.slots_to_search()
+        } else {
+            0
+        };
+        vec![Slot::EMPTY; self.slots_to_compare().max(to_search)]
+    }
+
+    fn recommender_that<'r>(
+        &'r self,
+        is_approximate: bool,
+        slots: &'r mut [Slot],
+    ) -> Result<Recommender<'r>> {
+        Ok(if is_approximate {
+            self.approximate_recommender(slots)
+        } else {
+            self.recommender(slots)
+        }?)
     }
 
     fn room_to_fold_in(&self) -> Vec<f32> {

@@ -1,5 +1,6 @@
 //! Rules, diversity and exploration, and the loop that they feed.
 
+use rand_core::Rng;
 use serde_json::json;
 
 use crate::support::{Folder, column, ids, numbers, plays};
@@ -121,4 +122,54 @@ fn in_the_simulated_loop_exploring_shows_more_and_weights_change_the_lists() {
             && satisfaction[4..8] != satisfaction[8..],
         "{rows}"
     );
+}
+
+#[test]
+fn an_index_finds_the_share_that_export_says_and_keeps_rules_and_bytes() {
+    let (folder, rng) = (Folder::new(), &mut picorec::seeded(1));
+    for (name, rows) in [("users", 200), ("items", 3000)] {
+        let mut row = |id| {
+            format!(
+                "{id}{}\n",
+                String::from_iter(
+                    (0..12).map(|_| format!(",{}", rng.next_u32() as f32 / 4e9 - 0.5))
+                )
+            )
+        };
+        folder.write(name, String::from_iter((0..rows).map(&mut row)));
+    }
+    folder.ok("import --user-factors users --item-factors items -o model");
+    folder.says("recommend model --all --approximate", 1, &["--index"]);
+    for flags in ["", "--int8"] {
+        let export =
+            format!("export model -o image --index --recall 0.9 --board host --all-users {flags}");
+        let (facts, bytes) = (folder.json(&export), folder.read("image"));
+        folder.ok(&format!("{export} --threads 1 --scalar"));
+        assert!(
+            folder.read("image") == bytes
+                && facts["index_bytes"] == folder.json("inspect image")["index_bytes"]
+        );
+        for (query, stated) in [
+            ("recommend image --all", "index_recall_of_lists"),
+            ("similar image --item 7 -n 300", "index_recall_of_similar"),
+        ] {
+            let [exact, rough] = ["", "--approximate"]
+                .map(|how| ids(&folder.json(&format!("{query} {how}")), "item"));
+            let len = if exact.len() == 300 { 300 } else { 10 };
+            let found = exact
+                .chunks(len)
+                .zip(rough.chunks(len))
+                .map(|(exact, rough)| rough.iter().filter(|item| exact.contains(item)).count());
+            let (recall, stated) =
+                (found.sum::<usize>() as f64 / exact.len() as f64, facts[stated].as_f64().unwrap());
+            assert!(
+                (0.87..1.0).contains(&stated) && recall > stated - 0.03,
+                "{query}: {recall}, and {stated} stated"
+            );
+        }
+        assert_eq!(
+            ids(&folder.json("recommend image --user 1 --approximate --allow 5"), "item"),
+            [5]
+        );
+    }
 }

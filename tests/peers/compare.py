@@ -1,8 +1,11 @@
 """Runs the comparisons on the host. Start it with tests/peers/run."""
 
+from functools import partial
+
 import algebra
 import alternating
 import factorization
+import large
 import lists
 import rows
 from harness import Places
@@ -19,6 +22,10 @@ GROUPS = {
     "cosine": algebra.cosines,
     "pca": algebra.components,
     "top": lists.top_ten,
+    "all": lists.everyone,
+    "replay": lists.replay,
+    "index": partial(large.searches, sizes=(17_632, 100_000)),
+    "index-million": partial(large.searches, sizes=(1_000_000,)),
 }
 
 

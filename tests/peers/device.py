@@ -132,7 +132,9 @@ def code_size(name: str, target: str) -> int:
 def runtime_size(name: str) -> int:
     """The compiler's own routines in a program for the M0, such as floats and division."""
     symbols = run("arm-none-eabi-nm", "-CS", "-td", build(f"size-{name}", M0, "release"))
-    routines = re.findall(r"^(\d+) (\d+) \w (?:compiler_builtins|__aeabi|__\w+\d$)", symbols, re.M)
+    routines = re.findall(
+        r"^(\d+) (\d+) \w (?:compiler_builtins|__aeabi|__\w+\d$)", symbols, re.MULTILINE
+    )
     return sum(map(int, dict(routines).values()))
 
 

@@ -1,5 +1,7 @@
 //! picorec's side of `tests/peers/run`: times one job from memory, and prints JSON.
 
+mod kd_tree;
+
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -20,7 +22,7 @@ const COMPONENTS: usize = 5;
 
 #[derive(Parser)]
 struct Job {
-    /// train, cosines, lists, pca-ratings or pca-table
+    /// train, cosines, lists, graph, kd-tree, pca-ratings or pca-table
     name: String,
     /// Ratings as text, a model, or a table as raw f32
     data: PathBuf,
@@ -33,6 +35,8 @@ struct Job {
     #[arg(long, default_value_t = 1)]
     threads: usize,
     #[arg(long, default_value_t = 1)]
+    leaves: usize,
+    #[arg(long, default_value_t = 1)]
     columns: usize,
     #[command(flatten)]
     settings: Settings,
@@ -43,7 +47,7 @@ fn main() -> Result<()> {
     let (seconds, result) = match job.name.as_str() {
         "train" => job.train(job.algo)?,
         "cosines" => job.train(Algo::Cosine)?,
-        "lists" => job.lists()?,
+        "lists" | "graph" | "kd-tree" => job.lists()?,
         "pca-ratings" => job.pca_of_ratings()?,
         _ => job.pca_of_table()?,
     };
@@ -107,14 +111,19 @@ impl Job {
     fn lists(&self) -> Result<(f64, Value)> {
         let words = self.words()?;
         let model = Model { rated: Default::default(), ..image::open(words.as_bytes())? };
-        let mut recommender = model.recommender(&mut [])?;
+        let (mut slots, tree) = (
+            model.slots(),
+            (self.name == "kd-tree").then(|| kd_tree::KdTree::new(&model.predictor)),
+        );
+        let mut recommender = model.recommender_that(self.name == "graph", &mut slots)?;
         let mut lists = vec![[Scored::default(); 10]; model.user_names.ends.len()];
         let (seconds, _) = self.time(
             || (),
             |()| {
-                (0..)
-                    .zip(&mut lists)
-                    .for_each(|(user, list)| _ = recommender.recommend(UserId(user), list));
+                (0..).zip(&mut lists).for_each(|(user, list)| match &tree {
+                    Some(tree) => tree.search(&model.predictor, UserId(user), self.leaves, list),
+                    None => _ = recommender.recommend(UserId(user), list),
+                });
                 Ok(Value::Null)
             },
         )?;

@@ -87,7 +87,7 @@ unsafe fn open(
     new: Constructor,
 ) -> Status {
     // What PICOREC_BYTES allows for.
-    const { assert!(size_of::<State>() + size_of::<Model>() <= 108 * size_of::<usize>() + 148) };
+    const { assert!(size_of::<State>() + size_of::<Model>() <= 112 * size_of::<usize>() + 148) };
     // SAFETY: the caller's promise, which for the image and the memory lasts as long as the handle.
     status(|| unsafe {
         let handle = out(handle)?.write(core::ptr::null_mut());

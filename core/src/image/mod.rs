@@ -111,6 +111,8 @@ mod tag {
     pub(super) const ORDER_BLOCKS: [u8; 4] = *b"SBLK";
     pub(super) const ORDER_ENTRIES: [u8; 4] = *b"SENT";
     pub(super) const ITEM_NOISE: [u8; 4] = *b"INOI";
+    pub(super) const LIST_GRAPH: [u8; 4] = *b"GLST";
+    pub(super) const SIMILAR_GRAPH: [u8; 4] = *b"GSIM";
     pub(super) const PRIOR: [u8; 4] = *b"PRIO";
     pub(super) const FAVOURITES: [u8; 4] = *b"FAVS";
     pub(super) const NEAREST: [u8; 4] = *b"NEAR";

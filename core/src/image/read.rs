@@ -74,6 +74,8 @@ fn take<'a>(model: &mut Model<'a>, tag: [u8; 4], bytes: &'a [u8]) -> Option<()> 
         tag::ITEM_NOISE => put_floats = Some(&mut model.item_noise),
         tag::INT8_FACTORS => put_words = Some(&mut model.int8.quads),
         tag::ORDER_ENTRIES => put_words = Some(&mut model.order.entries),
+        tag::LIST_GRAPH => put_words = Some(&mut model.list_graph.words),
+        tag::SIMILAR_GRAPH => put_words = Some(&mut model.similar_graph.words),
         tag::NEAREST => put_words = Some(&mut model.nearest.words),
         tag::ITEM_COUNTS => put_words = Some(&mut model.item_counts),
         tag::RATED_ENDS => put_words = Some(&mut model.rated.ends),

@@ -22,6 +22,8 @@ fn sections<'a>(model: &Model<'a>) -> impl Iterator<Item = ([u8; 4], &'a [u8])> 
         (tag::ORDER_ENTRIES, model.order.entries.as_bytes()),
         (tag::PRIOR, model.prior.values.as_bytes()),
         (tag::FAVOURITES, model.favourites.as_bytes()),
+        (tag::LIST_GRAPH, model.list_graph.words.as_bytes()),
+        (tag::SIMILAR_GRAPH, model.similar_graph.words.as_bytes()),
         (tag::NEAREST, model.nearest.words.as_bytes()),
         (tag::PLACEMENT, model.placement.rows.as_bytes()),
         (tag::ITEM_NOISE, model.item_noise.as_bytes()),

@@ -5,6 +5,7 @@
 
 #[cfg(arm_fpu)]
 mod arm_fpu;
+pub(crate) mod bytes;
 pub(crate) mod gram;
 pub(crate) mod int8;
 pub(crate) mod panel;
@@ -67,7 +68,7 @@ fn load_tail<S: Simd>(simd: S, values: &[f32]) -> f32x8<S> {
 
 /// Hints that values will be read soon.
 #[inline(always)]
-pub(crate) fn prefetch<S: Simd>(simd: S, values: &[f32]) {
+pub(crate) fn prefetch<S: Simd, T>(simd: S, values: &[T]) {
     #[cfg(target_arch = "x86_64")]
     {
         use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
@@ -78,7 +79,12 @@ pub(crate) fn prefetch<S: Simd>(simd: S, values: &[f32]) {
             }
         );
         if let Some(sse2) = simd.level().as_sse2() {
-            values.chunks(LINE).for_each(|line| fetch(sse2, line.as_ptr().cast()));
+            let (start, len) = (values.as_ptr().cast::<i8>(), size_of_val(values));
+            (0..len).step_by(4 * LINE).for_each(|offset| fetch(sse2, start.wrapping_add(offset)));
+            if size_of::<T>() > size_of::<f32>() {
+                // A row that is not aligned can end in one more line.
+                fetch(sse2, start.wrapping_add(len).wrapping_sub(1));
+            }
         }
     }
     let _ = (simd, values);

@@ -7,10 +7,10 @@ use crate::rank::Scored;
 use crate::ratings::clamp;
 
 pub(super) const CANDIDATES_TO_A_SLOT: usize = 10;
-/// The cost of being just like an item above, and of being the most popular candidate rather than
-/// the least. A unit is the gap in score between the best candidate and the worst.
-const SAMENESS: f32 = 0.5;
-const POPULARITY: f32 = 2.0;
+/// The cost of being just like an item above, and of being e times as popular. A unit is the gap in
+/// score between the best candidate and the worst.
+const SAMENESS: f32 = 1.4;
+const POPULARITY: f32 = 0.84;
 
 impl Model<'_> {
     /// The cosine of two items' factors, or 0 in a model with none.
@@ -40,21 +40,15 @@ pub(super) fn reorder(
     len: usize,
 ) {
     let diversity = clamp(diversity, 0.0, 1.0);
-    let gain = |values: &mut dyn Iterator<Item = f32>| {
-        let (low, high) = values.fold((f32::MAX, f32::MIN), |(low, high), value| {
-            (clamp(value, f32::MIN, low), clamp(value, high, f32::MAX))
-        });
-        if high > low { 1.0 / (high - low) } else { 0.0 }
-    };
-    let score_gain = (1.0 - diversity) * gain(&mut candidates.iter().map(|place| place.score));
-    let popularity_gain = diversity
-        * POPULARITY
-        * gain(&mut candidates.iter().map(|place| model.popularity(place.id)));
-    let merit = |place: &Scored<ItemId>| {
-        place.score * score_gain - model.popularity(place.id) * popularity_gain
-    };
-
+    let [Scored { score: best, .. }, .., Scored { score: worst, .. }] = *candidates else { return };
+    let gain = if best > worst { (1.0 - diversity) / (best - worst) } else { 0.0 };
     for filled in 0..len {
+        // People look at the top of a list most, so the bottom is where variety costs least.
+        let depth = (filled + 1) as f32 / len as f32;
+        let weight = diversity * (depth * depth) * (depth * depth);
+        let merit = |place: &Scored<ItemId>| {
+            (place.score - worst) * gain - weight * POPULARITY * model.popularity(place.id)
+        };
         let Some((chosen, rest)) = candidates.split_at_mut_checked(filled) else { return };
         let (mut best, mut best_value) = (0, f32::MIN);
         for (position, candidate) in rest.iter().enumerate() {
@@ -63,7 +57,7 @@ pub(super) fn reorder(
             for other in core::iter::once(None).chain(chosen.iter().map(Some)) {
                 let sameness =
                     other.map_or(0.0, |other| model.item_similarity(candidate.id, other.id));
-                value = clamp(merit - diversity * SAMENESS * sameness, f32::MIN, value);
+                value = clamp(merit - weight * SAMENESS * sameness, f32::MIN, value);
                 if value <= best_value {
                     break;
                 }

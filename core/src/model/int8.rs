@@ -80,7 +80,7 @@ impl<'a> Int8Items<'a> {
     }
 
     /// An item's bias, then its factors, as the floats that they stand for.
-    pub fn values(&self, item: ItemId) -> impl Iterator<Item = f32> + use<'a> {
+    pub fn values(&self, item: ItemId) -> impl Iterator<Item = f32> + Clone + use<'a> {
         let row = self.row(item.index()).into_iter();
         let bytes = row.flat_map(|(bias, quads)| {
             core::iter::once(bias)

@@ -6,6 +6,7 @@ mod diversity;
 mod exploration;
 mod favourites;
 mod fold_in;
+mod graph;
 mod int8;
 mod names;
 mod order;
@@ -17,6 +18,7 @@ mod shaping;
 mod similar;
 mod survey;
 
+pub use graph::{Graph, Purpose};
 pub use int8::{Int8Items, Int8Recommender};
 pub use names::Names;
 pub use order::ScanOrder;
@@ -106,6 +108,10 @@ pub struct Model<'a> {
     pub int8: Int8Items<'a>,
     /// Lets a list skip most items.
     pub order: ScanOrder<'a>,
+    /// An approximate index for lists, if one was built.
+    pub list_graph: Graph<'a>,
+    /// Likewise for similar items.
+    pub similar_graph: Graph<'a>,
     /// Folds newcomers in.
     pub prior: Prior<'a>,
     /// Items and their scores for a stranger, best first. An export keeps only the first.
@@ -156,7 +162,7 @@ impl Model<'_> {
 
     /// An item's bias and then its factors, from f32 or int8.
     #[inline]
-    pub(crate) fn item_values(&self, item: ItemId) -> impl Iterator<Item = f32> {
+    pub(crate) fn item_values(&self, item: ItemId) -> impl Iterator<Item = f32> + Clone {
         let row = self
             .predictor
             .items

@@ -22,6 +22,10 @@ impl<'a> Person<'a> {
         self.row
     }
 
+    pub(super) fn seen_count(&self) -> usize {
+        self.rated.count().max(self.history.len())
+    }
+
     /// Whether they rated or chose an item.
     #[inline]
     pub fn has_seen(&self, item: ItemId) -> bool {

@@ -1,5 +1,7 @@
 //! Predictions and lists from a model of any algorithm.
 
+use core::cell::Cell;
+
 use super::{Algorithm, Model, Person};
 use crate::factors::Row;
 use crate::kernel::vectorized;
@@ -20,6 +22,8 @@ pub struct Recommender<'a> {
 #[derive(Debug)]
 enum Voters<'a> {
     Nobody,
+    /// Nobody, and room to search the graph in.
+    Graph(&'a [Cell<u32>]),
     Everyone(Neighbourhood<'a>),
     Nearest(Ballot<'a>),
 }
@@ -76,6 +80,28 @@ impl<'a> Model<'a> {
             }
         }
         (top.finish(), self.scan_source(row.is_some()))
+    }
+
+    /// How many slots a search of a graph needs.
+    pub fn slots_to_search(&self) -> usize {
+        self.search_memory().div_ceil(Slot::WORDS)
+    }
+
+    /// [`Self::recommender`], with lists from [`Self::list_graph`]. They may miss some of the best
+    /// items. Where the graph leaves a list short, or there is none, the list is exact.
+    pub fn approximate_recommender(
+        &'a self,
+        slots: &'a mut [Slot],
+    ) -> Result<Recommender<'a>, CapacityError> {
+        if self.list_graph.bytes() == 0 {
+            return self.recommender(slots);
+        }
+        let slots = slots.get_mut(..self.slots_to_search()).ok_or(CapacityError)?;
+        Ok(Recommender {
+            model: self,
+            voters: Voters::Graph(Slot::as_cells(slots)),
+            focused: UserId::UNKNOWN,
+        })
     }
 
     /// Gets ready to predict and recommend.
@@ -143,7 +169,7 @@ impl<'a> Focus<'a> {
         let predictor = &model.predictor;
         let (score, source) = vectorized!(simd => predictor.score(simd, row, predictor.item(item)));
         let voted = match self.voters {
-            Voters::Nobody => None,
+            Voters::Nobody | Voters::Graph(_) => None,
             Voters::Everyone(neighbourhood) => neighbourhood.tally(item).score(),
             Voters::Nearest(ballot) => ballot.tally(item).map(|(shift, _)| score + shift),
         };
@@ -170,8 +196,16 @@ impl<'a> Focus<'a> {
         sieve: &impl Sieve,
         places: &'p mut [Scored<ItemId>],
     ) -> (&'p [Scored<ItemId>], Source) {
+        if let (Voters::Graph(memory), Some(row)) = (self.voters, self.person.row) {
+            let mut top = Top::new(places);
+            self.model.offer_from_graph(row, self.person.seen_count(), memory, sieve, &mut top);
+            if top.is_full() {
+                let len = top.finish().len();
+                return (places.get(..len).unwrap_or_default(), Source::Model);
+            }
+        }
         let is_stranger = self.person.row.is_none() && self.person.history.is_empty();
-        if is_stranger || matches!(self.voters, Voters::Nobody) {
+        if is_stranger || matches!(self.voters, Voters::Nobody | Voters::Graph(_)) {
             return self.model.best_by_factors(self.person.row, sieve, places);
         }
         let mut top = Top::new(places);

@@ -45,11 +45,41 @@ impl<'a> Model<'a> {
     ) -> Result<&'p [Scored<ItemId>], CapacityError> {
         let mut top = Top::new(places);
         self.nearest.of(item).for_each(|(other, score)| top.offer(other, score));
-        // An item placed by its attributes is as sure as one with a single rating.
-        let ratings = |other| self.item_counts.get(other).map(|&count: &u32| count.max(1) as usize);
+        let ratings = |other| self.evidence(other);
         let offer = |other, score| top.offer(ItemId::at(other), score);
         self.compare(item.index(), self.residuals().turned(), ratings, slots, offer)?;
         Ok(top.finish())
+    }
+
+    /// [`Self::similar_items`] from [`Self::similar_graph`], if there is one, with
+    /// [`Self::slots_to_search`]. It may miss some.
+    pub fn approximately_similar_items<'p>(
+        &self,
+        item: ItemId,
+        slots: &mut [Slot],
+        places: &'p mut [Scored<ItemId>],
+    ) -> Result<&'p [Scored<ItemId>], CapacityError> {
+        if self.similar_graph.bytes() == 0 {
+            return self.similar_items(item, slots, places);
+        }
+        let memory = Slot::as_cells(slots.get_mut(..self.slots_to_search()).ok_or(CapacityError)?);
+        let mut top = Top::new(places);
+        self.near_in_graph(item, top.capacity(), memory, |other| {
+            let cosine = self.item_similarity(item, other);
+            if other != item {
+                top.offer(
+                    other,
+                    self.evidence(other.index())
+                        .map_or(cosine, |count| neighbours::shrink(cosine, count as f32)),
+                );
+            }
+        });
+        Ok(top.finish())
+    }
+
+    /// An item placed by its attributes is as sure as one with a single rating.
+    fn evidence(&self, item: usize) -> Option<usize> {
+        self.item_counts.get(item).map(|&count| count.max(1) as usize)
     }
 
     pub(super) fn residuals(&self) -> Residuals<'a> {

@@ -22,6 +22,13 @@ impl Slot {
     /// Enough to move the start of some words to a cache line.
     pub(crate) const SPARE: usize = crate::kernel::LINE.div_ceil(Self::WORDS);
 
+    pub(crate) fn as_cells(slots: &mut [Self]) -> &[core::cell::Cell<u32>] {
+        core::cell::Cell::from_mut(
+            <[u32]>::mut_from_bytes(slots.as_mut_bytes()).unwrap_or_default(),
+        )
+        .as_slice_of_cells()
+    }
+
     pub(crate) fn as_words(slots: &mut [Self]) -> &mut [f32] {
         <[f32]>::mut_from_bytes(slots.as_mut_bytes()).unwrap_or_default()
     }

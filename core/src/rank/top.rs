@@ -117,6 +117,10 @@ impl<'a, Id: Copy + Ord> Top<'a, Id> {
         }
     }
 
+    pub(crate) fn capacity(&self) -> usize {
+        self.places.len()
+    }
+
     pub(crate) fn is_full(&self) -> bool {
         self.len >= self.places.len()
     }

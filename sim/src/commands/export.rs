@@ -3,10 +3,12 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use picorec::model::Int8Items;
+use picorec::neighbours::Slot;
 use picorec::{Errors, ItemId, Model, UserId, image};
 
 use crate::boards::{Board, Memory};
 use crate::device_image::{People, as_int8, for_device, item_numbers};
+use crate::indexing::IndexBuffers;
 use crate::input::RatingsOptions;
 use crate::input::ratings::Dataset;
 use crate::model_file::{self, ModelFile};
@@ -15,7 +17,8 @@ use crate::output::file::OutputFile;
 use crate::output::report::{self, Cell, Format};
 use crate::output::terminal::{listed, note};
 use crate::serving::Serving;
-use crate::training::algorithm_name;
+use crate::threads::Threads;
+use crate::training::{algorithm_name, share};
 
 /// A device numbers each side in 16 bits.
 const MAX_IDS: usize = u16::MAX as usize;
@@ -35,6 +38,12 @@ pub struct Export {
     /// Store the items' factors and biases in a byte each
     #[arg(long, help_heading = None)]
     int8: bool,
+    /// Add an approximate index, for large catalogues
+    #[arg(long, help_heading = None)]
+    index: bool,
+    /// The share of the exact top 10 that the index is tuned to find
+    #[arg(long, default_value_t = 0.98, requires = "index", allow_negative_numbers = true, value_parser = share(), help_heading = None)]
+    recall: f32,
     /// The board that it has to fit
     #[arg(long, default_value = "stm32f405", help_heading = None)]
     board: Board,
@@ -53,7 +62,7 @@ pub struct Export {
 }
 
 impl Export {
-    pub fn run(self, format: Format) -> Result<()> {
+    pub fn run(self, format: Format, threads: &Threads) -> Result<()> {
         let [model_path, items_path] = self.model.paths();
         let output =
             OutputFile::check(&self.output, &[model_path, items_path, self.test.as_deref()])?;
@@ -72,11 +81,11 @@ impl Export {
                 "the model is int8 already: export the one that train wrote"
             );
             ensure!(
-                items <= MAX_IDS,
-                "a device takes {MAX_IDS} items, and the model has {items}: train on fewer"
+                items <= MAX_IDS || self.board == Board::Host,
+                "a device takes {MAX_IDS} items, and the model has {items}: train on fewer, or add --board host"
             );
             ensure!(
-                users.len() <= MAX_IDS,
+                users.len() <= MAX_IDS || self.board == Board::Host,
                 "a device takes {MAX_IDS} people: choose some with --users"
             );
 
@@ -90,11 +99,25 @@ impl Export {
                 (People::of(full, &users)?, People::default(), item_numbers(full));
             let shape =
                 |model, people, titles| for_device(model, people, numbers.as_deref(), titles);
-            let device = shape(rounded.unwrap_or(*full), &people, !self.no_titles);
+            let (mut stored, mut buffers, mut of_index) = (rounded.unwrap_or(*full), IndexBuffers::default(), Vec::new());
+            if self.index {
+                // The floats that int8 stands for are there for similar items, as when it is opened.
+                let spelled_out = Model { predictor: full.predictor, ..stored };
+                let (Model { list_graph, similar_graph, .. }, [lists, similar]) = buffers.index(spelled_out, self.recall, threads)?;
+                stored = Model { list_graph, similar_graph, ..stored };
+                of_index = vec![
+                    ("index_bytes", (list_graph.bytes() + similar_graph.bytes()).into()),
+                    ("index_recall_of_lists", lists.into()),
+                    ("index_recall_of_similar", similar.into()),
+                    ("index_ram_bytes", (stored.slots_to_search() * size_of::<Slot>()).into()),
+                ];
+            }
+            let device = shape(stored, &people, !self.no_titles);
 
             if !Memory::needed_by(&device).fits(self.board) {
                 let smallest = int8.unwrap_or(*full);
                 let steps = [
+                    (self.index, "no --index", shape(rounded.unwrap_or(*full), &people, !self.no_titles)),
                     (
                         int8.is_some() && !self.int8,
                         "--int8",
@@ -114,6 +137,7 @@ impl Export {
                 bail!("{}", self.refusal(&device, &steps));
             }
             let mut facts = self.facts(&device);
+facts.extend(of_index);
             if let Some(rounded) = rounded {
                 facts.extend(self.cost_of_int8(full, &rounded)?);
             }
@@ -163,7 +187,9 @@ impl Export {
                 });
             }
         }
-        let boards = Board::value_variants().iter().filter(|&&board| needed.fits(board));
+        let boards = Board::value_variants()
+            .iter()
+            .filter(|&&board| board != Board::Host && needed.fits(board));
         remedies.extend(boards.map(|board| format!("--board {}", board.name())));
         format!(
             "with the firmware, the model needs {} bytes of flash and {} of RAM, and the {} has {} and {}. \
@@ -182,7 +208,7 @@ impl Export {
         if device.user_names.ends.is_empty() {
             note("note: the image holds no people, so a device learns its own; --users keeps some");
         }
-        vec![
+        let mut facts = vec![
             ("items", device.item_count().into()),
             ("users", device.user_names.ends.len().into()),
             ("image_bytes", Cell::Count(image::size(device))),
@@ -190,7 +216,9 @@ impl Export {
             ("board_flash_bytes", Cell::Count(has.flash)),
             ("ram_bytes_with_firmware", Cell::Count(needed.ram)),
             ("board_ram_bytes", Cell::Count(has.ram)),
-        ]
+        ];
+        facts.truncate(if self.board == Board::Host { 3 } else { facts.len() });
+        facts
     }
 
     fn cost_of_int8(

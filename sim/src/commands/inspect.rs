@@ -20,7 +20,7 @@ impl Inspect {
     }
 }
 
-fn facts(model: &Model) -> [(&'static str, Cell<'static>); 16] {
+fn facts(model: &Model) -> [(&'static str, Cell<'static>); 17] {
     let predictor = &model.predictor;
     let titled = (0..model.titles.ends.len()).filter(|&item| model.titles.get(item) != Some(""));
     let parameters = (predictor.users.biases.len() + model.item_count()) * (predictor.rank + 1);
@@ -39,6 +39,7 @@ fn facts(model: &Model) -> [(&'static str, Cell<'static>); 16] {
         ("highest_rating", predictor.scale.max.into()),
         ("mean_rating", predictor.scale.mean.into()),
         ("flash_bytes", Cell::Count(image::size(model))),
+        ("index_bytes", (model.list_graph.bytes() + model.similar_graph.bytes()).into()),
         ("ram_bytes_to_serve", Cell::Count(slot_bytes(model))),
         ("ram_bytes_to_learn", (predictor.rank > 0).then(|| parameters * size_of::<f32>()).into()),
     ]

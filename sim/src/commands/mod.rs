@@ -67,7 +67,7 @@ impl Command {
             Self::Explain(command) => command.run(format),
             Self::Eval(command) => command.run(format, threads),
             Self::Pca(command) => command.run(format),
-            Self::Export(command) => command.run(format),
+            Self::Export(command) => command.run(format, threads),
             Self::Survey(command) => command.run(format),
             Self::Import(command) => command.run(),
             Self::Replay(command) => command.run(format, threads),

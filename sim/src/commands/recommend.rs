@@ -11,7 +11,7 @@ use crate::input::history::History;
 use crate::model_file::ModelFile;
 use crate::output::report::{Cell, Format, Report};
 use crate::output::terminal;
-use crate::serving::{Serving, or_stranger};
+use crate::serving::{Serving, or_stranger, require_index};
 use crate::shaping::ShapingFlags;
 use crate::threads::Threads;
 
@@ -34,6 +34,9 @@ pub struct Recommend {
     /// The columns of --history, by name or by number from 1: user,item and maybe value
     #[arg(long, value_delimiter = ',', value_name = "LIST", requires = "history")]
     columns: Vec<String>,
+    /// Search the index of `export --index`, which may miss some of the best items
+    #[arg(long)]
+    approximate: bool,
     /// How many items for each person
     #[arg(short, default_value_t = 10)]
     n: usize,
@@ -50,6 +53,7 @@ struct Lister<'a> {
     model: &'a Model<'a>,
     history: Option<&'a History>,
     shaping: Shaping<'a>,
+    is_approximate: bool,
     len: usize,
     seed: u64,
 }
@@ -69,6 +73,9 @@ impl Recommend {
                 .as_ref()
                 .map(|path| History::read(path, &self.columns, &self.model.text, model))
                 .transpose()?;
+            if self.approximate {
+                require_index(model)?;
+            }
             let rules = self.shaping.read_rules(model, catalogue, &self.model.text)?;
             let people: Vec<(&str, UserId)> = match (&self.user, &history) {
                 (Some(name), _) => {
@@ -101,6 +108,7 @@ impl Recommend {
                 model,
                 history: history.as_ref(),
                 shaping: self.shaping.shaping(&rules),
+                is_approximate: self.approximate,
                 len,
                 seed,
             };
@@ -173,7 +181,7 @@ impl<'a> Lister<'a> {
     fn rows(&self, people: &[Asker<'a>]) -> Result<Vec<Row<'a>>> {
         let (model, mut rows) = (self.model, Vec::new());
         let (mut slots, mut memory) = (model.slots(), model.room_to_fold_in());
-        let mut recommender = model.recommender(&mut slots)?;
+        let mut recommender = model.recommender_that(self.is_approximate, &mut slots)?;
         let (mut places, mut picks) = (
             vec![Scored::default(); self.shaping.places(self.len).min(model.item_count())],
             vec![Pick::default(); self.len],

@@ -7,7 +7,7 @@ use picorec::rank::Scored;
 use crate::model_file::ModelFile;
 use crate::output::report::{self, Cell, Format};
 
-use crate::serving::Serving;
+use crate::serving::{Serving, require_index};
 use crate::training::algorithm_name;
 
 #[derive(Args)]
@@ -19,6 +19,9 @@ pub struct Similar {
     /// The item to compare others with
     #[arg(long, value_name = "ID", group = "subject", allow_hyphen_values = true)]
     item: Option<String>,
+    /// Search the index of `export --index`, which may miss some
+    #[arg(long, conflicts_with = "user")]
+    approximate: bool,
     /// How many to list
     #[arg(short, default_value_t = 10)]
     n: usize,
@@ -58,7 +61,12 @@ impl Similar {
     fn items(&self, model: &Model, name: &str, format: Format) -> Result<()> {
         let item = model.item_named(name)?;
         let mut places = vec![Scored::default(); self.n.min(model.item_names.ends.len())];
-        let list = model.similar_items(item, &mut model.slots(), &mut places)?;
+        let list = if self.approximate {
+            require_index(model)?;
+            model.approximately_similar_items(item, &mut model.slots(), &mut places)?
+        } else {
+            model.similar_items(item, &mut model.slots(), &mut places)?
+        };
         let rows = (1usize..).zip(list).map(|(rank, other)| -> [Cell; 4] {
             [
                 rank.into(),

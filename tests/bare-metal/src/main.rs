@@ -8,7 +8,7 @@ use core::hint::black_box as hide;
 
 use embedded_storage::nor_flash::{ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
 use picorec::factors::{self, Factors, Placement, Predictor};
-use picorec::model::{Feedback, Int8Items, Prior, ScanOrder, Survey};
+use picorec::model::{Feedback, Graph, Int8Items, Prior, ScanOrder, Survey};
 use picorec::neighbours::{Nearest, Neighbourhood, Similarity};
 use picorec::pca::{self, Pca, Stream};
 use picorec::profile::{Console, Journal, Profiles};
@@ -164,6 +164,8 @@ fn serving() -> Option<()> {
     let mut top: Top<UserId> = Top::new(any());
     hide(&mut top).offer(any(), any());
     hide(top.finish());
+    hide((Graph::memory(any(), any()), Graph::build(&model, any(), any(), &OneThread, |_| any()).ok()));
+    hide((model.approximate_recommender(any()).ok(), model.approximately_similar_items(any(), any(), any()).ok()));
     hide(model.find_favourites(any(), any()).ok());
     let mut survey = Survey::new(&model, any()).ok()?;
     Survey::measure_noise(any(), any(), any(), any());
