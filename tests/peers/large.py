@@ -26,26 +26,31 @@ def generated(places: Places, items: int, norms: str) -> Path:
     users, table = (rng.normal(size=(n, 32)) * 0.93 ** np.arange(32) for n in (PEOPLE, items))
     table /= np.linalg.norm(table, axis=1, keepdims=True)
     table *= rng.lognormal(0, 0.5 if norms == "skewed" else 0, (items, 1))
+    return imported(places, table, users)
+
+
+def imported(places: Places, items: np.ndarray, users: np.ndarray) -> Path:
+    """A model that leaves nothing out of a list, as faiss cannot."""
     paths = [places.work / name for name in ("users.npy", "items.npy", "model")]
     np.save(paths[0], users.astype("f4"))
-    np.save(paths[1], table.astype("f4"))
+    np.save(paths[1], items.astype("f4"))
     run(places, "import", "--user-factors", paths[0], "--item-factors", paths[1], "-o", paths[2])
     return paths[2]
 
 
 def last_fm(places: Places) -> Path:
     run(places, "train", places.data / "lastfm/user_artists.dat", "-o", places.work / "model")
-    return places.work / "model"
+    return imported(places, *tables(places.work / "model"))
 
 
 def least(is_enough: Callable[[int], bool]) -> int:
-    """A setting within an eighth of the lowest that is enough."""
+    """A setting within a twelfth of the lowest that is enough."""
     setting = 10
     while not is_enough(setting):
         setting *= 2
-    setting = setting // 2
+    setting //= 2
     while not is_enough(setting):
-        setting += 1 + setting // 8
+        setting += 1 + setting // 12
     return setting
 
 
@@ -71,7 +76,8 @@ def compare(places: Places, name: str, model: Path) -> Iterator[Row]:
 
     effort = least(lambda effort: recall(with_faiss(effort)) >= RECALL)
     image = places.work / "image"
-    flags = ("--index", "--recall=0.985", "--board=host", "--all-users")
+    theirs = recall(with_faiss(effort))
+    flags = ("--index", f"--recall={theirs + 0.002}", "--board=host", "--all-users")
     run(places, "export", model, "-o", image, *flags)
     tree = partial(places.ours, "kd-tree", model)
     leaves = least(lambda leaves: recall(tree(leaves=leaves)[1]) >= RECALL)
@@ -82,7 +88,7 @@ def compare(places: Places, name: str, model: Path) -> Iterator[Row]:
     }
     timers = [lambda job=job: job()[0] for job in ours.values()]
     *times, peer = in_turns(2, *timers, partial(best_time, partial(with_faiss, effort), 3))
-    against, each = f"faiss, {recall(with_faiss(effort)):.3f}", 1e6 / len(queries)
+    against, each = f"faiss, {theirs:.3f}", 1e6 / len(queries)
     recalls = [recall(job()[1]) for job in ours.values()]
     fastest = min(time for time, own in zip(times[:2], recalls, strict=False) if own >= RECALL)
     for search, time, own in zip(ours, times, recalls, strict=True):

@@ -18,6 +18,7 @@ mod shaping;
 mod similar;
 mod survey;
 
+pub(crate) use graph::Pair;
 pub use graph::{Graph, Purpose};
 pub use int8::{Int8Items, Int8Recommender};
 pub use names::Names;

@@ -1,8 +1,6 @@
 //! Predictions and lists from a model of any algorithm.
 
-use core::cell::Cell;
-
-use super::{Algorithm, Model, Person};
+use super::{Algorithm, Model, Pair, Person};
 use crate::factors::Row;
 use crate::kernel::vectorized;
 use crate::neighbours::{Ballot, Neighbourhood, Slot, Vote};
@@ -23,7 +21,7 @@ pub struct Recommender<'a> {
 enum Voters<'a> {
     Nobody,
     /// Nobody, and room to search the graph in.
-    Graph(&'a [Cell<u32>]),
+    Graph(&'a [Pair]),
     Everyone(Neighbourhood<'a>),
     Nearest(Ballot<'a>),
 }

@@ -22,9 +22,9 @@ impl Slot {
     /// Enough to move the start of some words to a cache line.
     pub(crate) const SPARE: usize = crate::kernel::LINE.div_ceil(Self::WORDS);
 
-    pub(crate) fn as_cells(slots: &mut [Self]) -> &[core::cell::Cell<u32>] {
+    pub(crate) fn as_cells(slots: &mut [Self]) -> &[crate::model::Pair] {
         core::cell::Cell::from_mut(
-            <[u32]>::mut_from_bytes(slots.as_mut_bytes()).unwrap_or_default(),
+            <[[u32; 2]]>::mut_from_bytes(slots.as_mut_bytes()).unwrap_or_default(),
         )
         .as_slice_of_cells()
     }

@@ -28,11 +28,11 @@ type List = [u32; DEGREE];
 impl<'a> Graph<'a> {
     /// How long the memory for [`Self::build`] must be.
     pub const fn memory(items: usize, rank: usize) -> usize {
-        let [head, rows, links] = Plan::new(items, rank).parts();
+        let [head, rows, links] = Plan::new(items, rank.saturating_add(1)).parts();
         words_for(&[
             head.saturating_add(rows).saturating_add(links),
             BATCH * DEGREE,
-            Walk::memory(items, EFFORT).saturating_mul(JOBS),
+            Walk::memory(items, EFFORT).saturating_mul(2 * JOBS),
         ])
     }
 
@@ -44,8 +44,11 @@ impl<'a> Graph<'a> {
         workers: &impl Workers,
         mut is_enough: impl FnMut(Graph<'_>) -> bool,
     ) -> Result<Self, CapacityError> {
-        let (plan, mut arena) =
-            (Plan::new(model.item_count(), model.predictor.rank), Arena::new(memory));
+        let has_bias = |item| model.item_values(ItemId::at(item)).next() != Some(0.0);
+        let values = model.predictor.rank.saturating_add(usize::from(
+            purpose == Purpose::Lists && (0..model.item_count()).any(has_bias),
+        ));
+        let (plan, mut arena) = (Plan::new(model.item_count(), values), Arena::new(memory));
         (1..1 << 24).contains(&plan.items).then_some(()).ok_or(CapacityError)?;
         let [head, rows, links] = plan.parts();
         let words = arena.take::<u32>(head.saturating_add(rows).saturating_add(links))?;
@@ -55,7 +58,7 @@ impl<'a> Graph<'a> {
         links.fill(NO_LINK);
         let (found, scratch) = (
             arena.take::<List>(BATCH)?,
-            arena.take::<u32>(Walk::memory(plan.items, EFFORT).saturating_mul(JOBS))?,
+            arena.take::<[u32; 2]>(Walk::memory(plan.items, EFFORT).saturating_mul(JOBS))?,
         );
         let parts = Parts::of(fixed, plan).ok_or(CapacityError)?;
         for layer in (0..plan.top_layer() + 1).rev() {
@@ -64,11 +67,11 @@ impl<'a> Graph<'a> {
 
         let mut effort = 0;
         loop {
-            words.iter_mut().take(1).for_each(|stored| *stored = effort as u32);
+            crate::slices::copy(words, &[effort as u32, values as u32]);
             if is_enough(Graph { words }) || effort == Self::MAX_EFFORT {
                 return Ok(Self { words });
             }
-            effort = (effort + 2 + effort / 8).min(Self::MAX_EFFORT);
+            effort = (effort + 1 + effort / 12).min(Self::MAX_EFFORT);
         }
     }
 }
@@ -112,7 +115,7 @@ impl Layer<'_> {
         &self,
         links: &mut [List],
         found: &mut [List],
-        scratch: &mut [u32],
+        scratch: &mut [[u32; 2]],
         workers: &impl Workers,
     ) {
         let (plan, shift) = (self.parts.plan, THINNING * self.number % 32);
@@ -129,20 +132,15 @@ impl Layer<'_> {
             let jobs = jobs.filter_map(|(job, memory)| {
                 Some((done + job * share, rest.split_off_mut(..share.min(rest.len()))?, memory))
             });
-            let work = |(first, lists, memory): &mut (usize, &mut [List], &mut [u32])| {
+            let work = |(first, lists, memory): &mut (usize, &mut [List], &mut [[u32; 2]])| {
                 let Some(mut walk) = Walk::new(parts, Cell::from_mut(*memory).as_slice_of_cells())
                 else {
                     return;
                 };
                 for (offset, list) in lists.iter_mut().enumerate() {
                     let item = ((*first + offset) << shift) as u32;
-                    walk.descend_among(
-                        &self.query(item),
-                        self.number,
-                        EFFORT,
-                        (done << shift) as u32,
-                    );
-                    *list = vectorized!(simd => self.choose(simd, item, walk.found().map(|(_, other)| other)));
+                    walk.descend(&self.query(item), self.number, EFFORT, (done << shift) as u32);
+                    *list = vectorized!(simd => self.choose(simd, item, walk.found()));
                 }
             };
             workers::run_each(workers, jobs, work, |()| {});

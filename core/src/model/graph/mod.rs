@@ -6,8 +6,6 @@
 mod build;
 mod search;
 
-use core::cell::Cell;
-
 use zerocopy::{FromBytes, IntoBytes};
 
 use super::Model;
@@ -15,12 +13,15 @@ use crate::factors::Row;
 use crate::kernel::bytes::{CHUNK, Chunk};
 use crate::rank::{Sieve, Top};
 use crate::{ItemId, slices};
+pub(crate) use search::Pair;
 use search::{Query, Walk};
 
 /// Links from an item, in each layer.
 const DEGREE: usize = 32;
 /// Each layer has one item in `1 << THINNING` of the one below.
 const THINNING: usize = 4;
+/// Beyond those wanted, the model scores this many candidates, which rounding may have put too low.
+const MARGIN: usize = 6;
 const NO_LINK: u32 = u32::MAX;
 
 /// What a [`Graph`] finds.
@@ -35,7 +36,7 @@ pub enum Purpose {
 /// An index for one [`Purpose`]. It is empty in a model that has none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Graph<'a> {
-    /// The effort, a step for each axis, each item's row, and each layer's links.
+    /// The effort and the values in a row, then a step for each axis, each item's row, and each layer's links.
     pub(crate) words: &'a [u32],
 }
 
@@ -43,15 +44,16 @@ pub struct Graph<'a> {
 #[derive(Clone, Copy)]
 struct Plan {
     items: usize,
-    /// In a row: the factors, the bias, and zeros.
+    /// In a row: the factors, the bias unless all are 0, and zeros.
     chunks: usize,
 }
 
 impl Plan {
-    const fn new(items: usize, rank: usize) -> Self {
+    const fn new(items: usize, values: usize) -> Self {
         Self {
             items,
-            chunks: if rank < Model::MAX_RANK { rank } else { Model::MAX_RANK } / CHUNK + 1,
+            chunks: if values <= Model::MAX_RANK { values } else { Model::MAX_RANK + 1 }
+                .div_ceil(CHUNK),
         }
     }
 
@@ -130,24 +132,27 @@ impl Graph<'_> {
 impl Model<'_> {
     /// The words that a search of either graph works in.
     pub(super) fn search_memory(&self) -> usize {
-        Walk::memory(self.item_count(), Graph::MAX_EFFORT)
+        2 * Walk::memory(self.item_count(), Graph::MAX_EFFORT)
     }
 
-    /// Visits about `extra` more candidates than the graph's effort, of those that score highest
-    /// with `weights`: one to each factor, and then one for the bias.
+    /// Visits about the `extra` items that score highest with `weights`: one to each factor, and then one for the bias.
+    #[inline(always)]
     fn search(
         &self,
         graph: Graph<'_>,
         weights: impl Iterator<Item = f32> + Clone,
         extra: usize,
-        memory: &[Cell<u32>],
-        visit: impl FnMut(ItemId),
+        memory: &[Pair],
+        mut visit: impl FnMut(ItemId),
     ) -> Option<()> {
-        let parts = Parts::of(graph.words, Plan::new(self.item_count(), self.predictor.rank))?;
+        let parts =
+            Parts::of(graph.words, Plan::new(self.item_count(), *graph.words.get(1)? as usize))?;
         let effort = graph.effort().saturating_add(extra).min(Graph::MAX_EFFORT);
         let mut walk = Walk::new(parts, memory)?;
-        walk.descend(&Query::new(weights, parts.steps), 0, effort);
-        walk.found().map(|(_, item)| ItemId::at(item as usize)).for_each(visit);
+        walk.descend(&Query::new(weights, parts.steps), 0, effort, u32::MAX);
+        for item in walk.found().take(extra.saturating_add(MARGIN)) {
+            visit(ItemId::at(item as usize));
+        }
         Some(())
     }
 
@@ -156,7 +161,7 @@ impl Model<'_> {
         &self,
         user: Row<'_>,
         unwanted: usize,
-        memory: &[Cell<u32>],
+        memory: &[Pair],
         sieve: &impl Sieve,
         top: &mut Top<'_, ItemId>,
     ) {
@@ -176,7 +181,7 @@ impl Model<'_> {
         &self,
         item: ItemId,
         count: usize,
-        memory: &[Cell<u32>],
+        memory: &[Pair],
         visit: impl FnMut(ItemId),
     ) {
         self.search(

@@ -10,6 +10,9 @@ use crate::model::order::largest;
 /// Marks a candidate whose links have been followed. Items are below it.
 const FOLLOWED: u32 = 1 << 31;
 
+/// Working memory, which a shared reference can change.
+pub(crate) type Pair = Cell<[u32; 2]>;
+
 /// Weights on the rows' bytes.
 pub(super) struct Query([[i16; CHUNK]; Model::MAX_RANK / CHUNK + 1]);
 
@@ -28,42 +31,44 @@ impl Query {
 
     #[inline(always)]
     pub(super) fn score<S: Simd>(&self, simd: S, parts: &Parts<'_>, item: u32) -> i32 {
-        bytes::dot(simd, &self.0, parts.row(item))
+        self.four_scores(simd, parts, &[item; 4])[0]
+    }
+
+    /// Items that do not exist spoil the others' scores.
+    #[inline(always)]
+    fn four_scores<S: Simd>(
+        &self,
+        simd: S,
+        parts: &Parts<'_>,
+        &[a, b, c, d]: &[u32; 4],
+    ) -> [i32; 4] {
+        bytes::four_dots(simd, &self.0, [parts.row(a), parts.row(b), parts.row(c), parts.row(d)])
     }
 }
 
 pub(super) struct Walk<'a> {
     parts: Parts<'a>,
     /// A bit to each member of the layer.
-    seen: &'a [Cell<u32>],
+    seen: &'a [Pair],
     /// Scores and items, best first.
-    beam: &'a [[Cell<u32>; 2]],
+    beam: &'a [Pair],
     len: usize,
 }
 
 impl<'a> Walk<'a> {
+    /// In pairs of words.
     pub(super) const fn memory(items: usize, effort: usize) -> usize {
-        items.div_ceil(32) + 2 * effort
+        items.div_ceil(64) + effort
     }
 
-    pub(super) fn new(parts: Parts<'a>, memory: &'a [Cell<u32>]) -> Option<Self> {
-        let (seen, beam) = memory.split_at_checked(parts.plan.items.div_ceil(32))?;
-        Some(Self { parts, seen, beam: beam.as_chunks().0, len: 0 })
+    pub(super) fn new(parts: Parts<'a>, memory: &'a [Pair]) -> Option<Self> {
+        let (seen, beam) = memory.split_at_checked(parts.plan.items.div_ceil(64))?;
+        Some(Self { parts, seen, beam, len: 0 })
     }
 
-    /// From the top down to `lowest`, where it keeps `effort` candidates in view.
-    pub(super) fn descend(&mut self, query: &Query, lowest: usize, effort: usize) {
-        self.descend_among(query, lowest, effort, u32::MAX);
-    }
-
-    /// [`Self::descend`] while only the items below `linked` are in the lowest layer.
-    pub(super) fn descend_among(
-        &mut self,
-        query: &Query,
-        lowest: usize,
-        effort: usize,
-        linked: u32,
-    ) {
+    /// From the top down to `lowest`, where it keeps `effort` candidates in view. It goes only among
+    /// the items below `linked`.
+    pub(super) fn descend(&mut self, query: &Query, lowest: usize, effort: usize, linked: u32) {
         self.len = 0;
         vectorized!(simd => {
             self.admit(query.score(simd, &self.parts, 0), 0, 1);
@@ -73,77 +78,78 @@ impl<'a> Walk<'a> {
         });
     }
 
-    pub(super) fn found(&self) -> impl Iterator<Item = (i32, u32)> + use<'a> {
-        self.beam
-            .iter()
-            .take(self.len)
-            .map(|[score, item]| (score.get() as i32, item.get() & !FOLLOWED))
+    /// Best first.
+    pub(super) fn found(&self) -> impl Iterator<Item = u32> + use<'a> {
+        self.beam.iter().take(self.len).map(|place| place.get()[1] & !FOLLOWED)
     }
 
     #[inline(always)]
     fn cross<S: Simd>(&mut self, simd: S, query: &Query, layer: usize, effort: usize, linked: u32) {
         let (parts, shift) = (self.parts, THINNING * layer % 32);
         let links = parts.links.get(parts.plan.lists_below(layer)..).unwrap_or_default();
-        let seen = self.seen.get(..parts.plan.members(layer).div_ceil(32)).unwrap_or_default();
-        seen.iter().for_each(|word| word.set(0));
+        let seen = self.seen.get(..parts.plan.members(layer).div_ceil(64)).unwrap_or_default();
+        seen.iter().for_each(|pair| pair.set([0; 2]));
         let is_new = |item: u32| {
-            let (word, bit) = ((item >> shift) as usize / 32, 1 << ((item >> shift) % 32));
-            seen.get(word).is_some_and(|word| word.replace(word.get() | bit) & bit == 0)
+            let member = (item >> shift) as usize;
+            let Some(pair) = seen.get(member / 64) else { return false };
+            let (word, bit) = (&pair.as_array_of_cells()[member / 32 % 2], 1 << (member % 32));
+            word.replace(word.get() | bit) & bit == 0
         };
-        for [_, item] in self.beam.iter().take(self.len) {
-            item.set(item.get() & !FOLLOWED);
-            is_new(item.get());
+        for place in self.beam.iter().take(self.len) {
+            let [score, item] = place.get();
+            place.set([score, item & !FOLLOWED]);
+            is_new(item & !FOLLOWED);
         }
 
-        let mut next = 0;
-        while let Some([_, item]) = self.beam.get(next).filter(|_| next < self.len) {
+        // A branch that goes either way costs more than the work that it would save, so each step
+        // below is done for every link, and a count moves on only for those that pass.
+        let (mut next, mut fresh, mut hopeful) = (0, [0; DEGREE], [(0, 0); DEGREE]);
+        while let Some(place) = self.beam.get(next).filter(|_| next < self.len) {
+            let [score, item] = place.get();
             next += 1;
-            let Some(own) = links.get((item.replace(item.get() | FOLLOWED) >> shift) as usize)
+            let Some(own) = links.get((item >> shift) as usize).filter(|_| item & FOLLOWED == 0)
             else {
                 continue;
             };
-            // All of the rows are sent for before the first is needed.
-            let (mut fresh, mut count) = ([0; DEGREE], 0);
+            place.set([score, item | FOLLOWED]);
+            let (mut count, mut hopes) = (0, 0);
             for &other in own.iter().take_while(|&&other| other != NO_LINK) {
                 fresh[count % DEGREE] = other;
                 count += usize::from(is_new(other) & (other < linked));
             }
-            let fresh = fresh.get(..count).unwrap_or_default();
-            fresh.iter().for_each(|&other| prefetch(simd, parts.row(other)));
-            for &other in fresh {
-                if let Some(position) = self.admit(query.score(simd, &parts, other), other, effort)
-                {
-                    next = next.min(position);
-                    prefetch(simd, links.get((other >> shift) as usize).map_or(&[][..], |own| own));
+            let bar = self
+                .beam
+                .get(effort.wrapping_sub(1))
+                .filter(|_| self.len >= effort)
+                .map_or(i32::MIN, |last| last.get()[0] as i32);
+            for (first, four) in (0..count).step_by(4).zip(fresh.as_chunks().0) {
+                for (lane, score) in query.four_scores(simd, &parts, four).into_iter().enumerate() {
+                    hopeful[hopes % DEGREE] = (score, four[lane % 4]);
+                    hopes += usize::from((score > bar) & (first + lane < count));
                 }
             }
-            while self
-                .beam
-                .get(next)
-                .is_some_and(|[_, item]| next < self.len && item.get() & FOLLOWED != 0)
-            {
-                next += 1;
+            for &(score, other) in hopeful.iter().take(hopes) {
+                prefetch(simd, links.get((other >> shift) as usize).map_or(&[][..], |own| own));
+                next = next.min(self.admit(score, other, effort));
             }
         }
     }
 
-    /// Returns where a candidate went, if it is among the best `effort`.
+    /// Returns where a candidate went, or a place past the end if it is not among the best `effort`.
     #[inline(always)]
-    fn admit(&mut self, score: i32, item: u32, effort: usize) -> Option<usize> {
-        let is_better = |[other, _]: &[Cell<u32>; 2]| other.get() as i32 >= score;
-        if self.len >= effort && is_better(self.beam.get(self.len.wrapping_sub(1))?) {
-            return None;
+    fn admit(&mut self, score: i32, item: u32, effort: usize) -> usize {
+        let Some(beam) = self.beam.get(..effort) else { return usize::MAX };
+        let mut position = self.len;
+        while let Some(above) = beam
+            .get(position.wrapping_sub(1))
+            .map(Cell::get)
+            .filter(|above| (above[0] as i32) < score)
+        {
+            beam.get(position).inspect(|place| place.set(above));
+            position -= 1;
         }
-        let position = self.beam.get(..self.len)?.partition_point(is_better);
+        beam.get(position).inspect(|place| place.set([score as u32, item]));
         self.len = (self.len + 1).min(effort);
-        let moved = self.beam.get(position..self.len)?.as_flattened();
-        moved
-            .get(2..)?
-            .iter()
-            .rev()
-            .zip(moved.iter().rev().skip(2))
-            .for_each(|(to, from)| to.set(from.get()));
-        moved.iter().zip([score as u32, item]).for_each(|(to, value)| to.set(value));
-        Some(position)
+        position
     }
 }
