@@ -8,6 +8,7 @@ use picorec_sim::boards::{Board, FIRMWARE_FLASH, FIRMWARE_RAM};
 use serde_json::Value;
 
 use crate::commands::ALGOS;
+use crate::manual::{COFFEE, SALES, commands};
 use crate::support::{Folder, generated, plays};
 
 const BOARDS: [Board; 3] = [Board::Stm32f405, Board::Microbit, Board::Hifive1];
@@ -166,17 +167,33 @@ fn the_microbits_console_keeps_its_lessons_through_a_reset_and_answers_as_the_si
                 .map(|parts| parts.unwrap().1);
         assert!(after.lines().count() > 20 && before.starts_with(after), "{before}");
 
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo
-            .arg("console")
-            .current_dir(firmware())
-            .env_remove("CARGO_TARGET_DIR")
-            .env("PICOREC_MODEL", folder.path("image"));
-        let output =
-            cargo.stdin(std::fs::File::open(folder.path("typed")).unwrap()).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        assert_eq!(String::from_utf8(output.stdout).unwrap(), expected);
+        assert_eq!(on_the_console(&folder, "image"), expected);
     }
+}
+
+/// What the emulated micro:bit answers to what was last typed in the folder.
+fn on_the_console(folder: &Folder, image: &str) -> String {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo
+        .arg("console")
+        .current_dir(firmware())
+        .env_remove("CARGO_TARGET_DIR")
+        .env("PICOREC_MODEL", folder.path(image));
+    let output = cargo.stdin(std::fs::File::open(folder.path("typed")).unwrap()).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+#[ignore = "needs QEMU and the bare-metal Rust targets"]
+fn the_coffee_machines_page_ends_on_a_board_that_answers_by_the_time_of_day() {
+    let (_turn, folder) = (turn(), Folder::new());
+    folder.write("sales.csv", SALES);
+    commands(COFFEE).iter().for_each(|command| _ = folder.ok(command));
+    let script = COFFEE.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
+    let expected = folder.typed("device coffee.bin --flash coffee.flash", script);
+    assert!(expected.contains("1. Latte") && !expected.contains("error"), "{expected}");
+    assert_eq!(on_the_console(&folder, "coffee.bin"), expected);
 }
 
 #[test]
