@@ -58,7 +58,7 @@ fn with_graph<'a>(model: Model<'a>, purpose: Purpose, graph: Graph<'a>) -> Model
     }
 }
 
-/// Some queries, and the lowest score in each one's exact list.
+/// Some queries, and each one's exact list.
 struct Probe {
     purpose: Purpose,
     ids: Vec<u32>,

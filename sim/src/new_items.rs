@@ -9,6 +9,7 @@ use crate::finishing::with_lists;
 use crate::input::attributes::Encoder;
 use crate::input::catalogue::Catalogue;
 use crate::input::names::{Interner, NameList};
+use crate::output::terminal::{listed, note, quoted};
 use crate::training::RatedBuffers;
 
 pub fn with_catalogue<T>(
@@ -29,6 +30,13 @@ pub fn with_catalogue<T>(
         return then(Model { titles: titles.view(), ..model });
     }
 
+    if let missing @ [_, ..] = &encoder.missing_columns()[..] {
+        note(format!(
+            "note: {} lacks {}, so its new items are placed without",
+            catalogue.name,
+            listed(missing.iter().map(|column| quoted(column)))
+        ));
+    }
     let (old_count, rank, mut ids) =
         (model.item_count(), model.predictor.rank, Interner::default());
     for id in (0..old_count)

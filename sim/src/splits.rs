@@ -43,6 +43,7 @@ pub fn by_time(file: &RatingsFile, share: f32, keep: impl Fn(usize) -> bool) -> 
     let Some(&start) = later else {
         anyhow::bail!("every row has the same time, so none is later than the rest")
     };
+    note("the earlier rows, to train on, and then the later, to test on:");
     Ok(Split {
         train: file.read(|row| keep(row) && times[row] < start)?,
         test: file.read(|row| keep(row) && times[row] >= start)?,

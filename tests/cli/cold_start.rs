@@ -95,6 +95,7 @@ fn a_survey_asks_skips_recommends_and_keeps_the_answers() {
     );
 
     answer("\n3\n".into(), "survey model -o me.csv");
+    answer("\n".into(), "survey model -o me.csv");
     let kept = String::from_utf8(folder.read("me.csv")).unwrap();
     assert!(kept.lines().count() == 2 && !kept.contains(&format!("\n{},", questions[0])), "{kept}");
     assert_eq!(answer("11\n".into(), "survey model").status.code(), Some(1));

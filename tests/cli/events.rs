@@ -51,3 +51,23 @@ fn an_item_that_nobody_chose_still_completes_a_list() {
     let folder = Folder::trained("user,item,clicks\na,1,1\nb,1,1\nb,2,1\nb,3,0\n", "");
     assert_eq!(ids(&folder.json("recommend model --user a"), "item"), [2, 3]);
 }
+
+#[test]
+fn money_is_no_rating_and_a_spreadsheets_flags_are_events() {
+    let expected = Folder::trained("user,item\na,tea\na,tv\nb,tea\n", "").read("model");
+    for log in [
+        "user,item,price\na,tea,2.5\na,tv,499\nb,tea,2.5\n",
+        "user,item,value,qty\na,tea,2.5,1\na,tv,499,1\nb,tea,2.5,1\n",
+        "user,item,clicked\na,tea,TRUE\na,tv,yes\nb,tea,1\nb,tea,FALSE\n",
+    ] {
+        assert!(Folder::trained(log, "").read("model") == expected, "{log}");
+    }
+}
+
+#[test]
+fn one_star_is_a_dislike_to_a_model_of_events() {
+    let list = Folder::trained(&plays(100, 60), "")
+        .write("h", "item,rating\n1,1\n3,1\n5,2\n2,4\n")
+        .json("recommend model --history h -n 3");
+    assert!(ids(&list, "item").iter().all(|item| item % 2 == 0), "{list}");
+}

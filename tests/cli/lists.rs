@@ -20,6 +20,7 @@ fn lists_of_items_may_be_typed_or_saved_in_any_usual_way() {
     );
     for file in [
         format!("{first}\n{second}"),
+        format!("{first}, {second}\n"),
         format!("\u{feff}item\r\n{first}\r\n\r\n {second} \r\n"),
         format!("why;id\nsold out;{first}\n\"a; b\";{second}\n"),
     ] {
@@ -34,6 +35,11 @@ fn lists_of_items_may_be_typed_or_saved_in_any_usual_way() {
         "recommend model --all --deny out",
         1,
         &["out, line 2", "\"sixty\""],
+    );
+    folder.write("out", "1,2\n3,4\n").says(
+        "recommend model --all --deny out",
+        1,
+        &["more than one id"],
     );
     folder.says("recommend model --all --allow 1,99", 1, &["--allow", "\"99\""]);
     for flag in ["--diversity 1.5", "--explore -0.1", "--holdout NaN"] {

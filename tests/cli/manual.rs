@@ -30,7 +30,7 @@ fn every_picorec_command_in_the_manual_runs() {
     for page in pages {
         assert!(!commands(page).is_empty());
         for command in commands(page) {
-            assert!(!folder.ok(command).is_empty(), "{command}");
+            assert!(!folder.run(command, 0).concat().is_empty(), "{command}");
         }
     }
 }

@@ -25,9 +25,12 @@ fn every_spelling_of_the_times_gives_one_result_in_which_the_time_of_day_wins() 
     assert_eq!(column(&expected, "name"), json!(["picorec", "popularity", "frequency", "recency"]));
     let hits = numbers(&column(&expected, "hit_at_1"));
     assert!(hits[0] > 0.85 && hits[1..].iter().all(|&other| other < 0.5), "{expected}");
-    let spellings: [(fn(u32, u32) -> String, &str); 5] = [
+    type Spelling = fn(u32, u32) -> String;
+    let spellings: [(Spelling, &str); 7] = [
         (|day, hour| format!("2024-03-{day:02}T{hour:02}:00:00+09:00"), ""),
         (|day, hour| format!("2024/3/{day} {hour}:00"), ""),
+        (|day, hour| format!("202403{day:02}{hour:02}0000"), ""),
+        (|day, hour| format!("{:.6}", f64::from(45_351 + day) + f64::from(hour) / 24.0), ""),
         (|day, hour| format!("{day}.3.2024 {hour}:00:00"), ""),
         (
             |day, hour| {
@@ -40,7 +43,15 @@ fn every_spelling_of_the_times_gives_one_result_in_which_the_time_of_day_wins() 
     for (spelling, flags) in spellings {
         assert_eq!(replay(&habits(spelling), flags), expected, "{}", spelling(1, 19));
     }
+    let apart = habits(|day, hour| format!("2024-03-{day:02},{hour}:00"))
+        .replace("item,time", "item,date,time");
+    assert_eq!(replay(&apart, ""), expected);
     let folder = Folder::new();
+    folder.write("log", "user,item,signup_date,order_date\na,x,2020-01-01,2024-01-01\n").says(
+        "replay log",
+        1,
+        &["--time"],
+    );
     folder.write("log", habits(|day, hour| format!("3/{day}/2024 {hour}:00"))).says(
         "replay log",
         1,

@@ -82,7 +82,7 @@ def compare(places: Places, name: str, model: Path) -> Iterator[Row]:
     tree = partial(places.ours, "kd-tree", model)
     leaves = least(lambda leaves: recall(tree(leaves=leaves)[1]) >= RECALL)
     ours = {
-        "exact scan": partial(places.ours, "lists", image),
+        "exact scan": partial(places.ours, "lists", image, repeats=1 + 200_000 // len(table)),
         "graph": partial(places.ours, "graph", image, repeats=3),
         "k-d tree": partial(tree, leaves=leaves),
     }

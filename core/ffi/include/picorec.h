@@ -8,11 +8,11 @@
 #include <stdint.h>
 
 // Declares memory of some bytes, aligned as picorec needs: `static PICOREC_MEMORY(name, bytes);`
-#define PICOREC_MEMORY(name, bytes) uintptr_t name[((bytes) + sizeof(uintptr_t) - 1) / sizeof(uintptr_t)]
+#define PICOREC_MEMORY(name, bytes) uint64_t name[((bytes) + 7) / 8]
 
 // The bytes that picorec_open needs, for a model of at most this rank.
 #define PICOREC_BYTES(people, history, crowd, rank) \
-    (108 * sizeof(void *) + 256 + 20 * ((people) * (history) + (crowd)) + \
+    (112 * sizeof(void *) + 256 + 20 * ((people) * (history) + (crowd)) + \
      4 * (people) * ((rank) + 2) + 2 * ((rank) + 1) * ((rank) + 20))
 
 // The bytes of scratch that picorec_recommend_shaped needs for a list of this length.

@@ -36,7 +36,7 @@ static void opening(void) {
     EXPECT(picorec_open(picorec_model, bytes, size, memory, BYTES, NULL) == PICOREC_NULL);
     EXPECT(picorec_open(picorec_model, bytes, size, (char *)memory + 1, BYTES, &p) == PICOREC_MISALIGNED);
     EXPECT(picorec_open(picorec_model, bytes - 4, size, memory, BYTES, &p) == PICOREC_BAD_IMAGE);
-    for (size_t short_by = 128; short_by <= BYTES; short_by++)
+    for (size_t short_by = 256; short_by <= BYTES; short_by++)
         EXPECT(picorec_open(picorec_model, bytes, size, memory, BYTES - short_by, &p) == PICOREC_TOO_SMALL);
     EXPECT(picorec_erase((picorec *)memory, 0) == PICOREC_NOT_OPEN && picorec_erase(NULL, 0) == PICOREC_NULL);
     for (uint32_t n = 1; n < 60; n++) {

@@ -1,7 +1,8 @@
 //! Gives slots to random items, and works out each item's chance of being shown.
 //!
-//! The items that could fill `k` slots are dealt into `k` lots, whole groups at a time, and each
-//! slot draws from its own lot. So no cap is broken, and every chance is exact.
+//! With no groups, the slots draw evenly from all the items that could fill them. With groups, those
+//! are dealt into a lot for each slot, whole groups at a time. So no cap is broken, and every chance
+//! is exact.
 
 use rand_core::Rng;
 
@@ -22,6 +23,8 @@ struct Deal<'a> {
     /// The top of the list, which stays.
     kept: &'a [Scored<ItemId>],
     lots: usize,
+    /// From each lot.
+    draws: u32,
 }
 
 impl Deal<'_> {
@@ -61,29 +64,37 @@ impl Deal<'_> {
 
     /// The deal that fills the most slots, up to `wanted`, with no lot empty.
     fn for_slots(self, wanted: usize) -> Self {
-        let deals = (1..=wanted.min(self.kept.len())).rev().filter_map(|lots| {
-            Some(Self { kept: self.kept.get(..self.kept.len() - lots)?, lots, ..self })
+        let deals = (1..=wanted.min(self.kept.len())).rev().filter_map(|slots| {
+            let (lots, draws) =
+                if self.rules.groups.is_empty() { (1, slots as u32) } else { (slots, 1) };
+            Some(Self { kept: self.kept.get(..self.kept.len() - slots)?, lots, draws, ..self })
         });
         let is_sound = |deal: &Self| {
             let mut is_sound = true;
-            deal.each_batch(|_, sizes| is_sound &= !sizes.contains(&0));
+            deal.each_batch(|_, sizes| is_sound &= sizes.iter().all(|&size| size >= deal.draws));
             is_sound
         };
         { deals }.find(is_sound).unwrap_or(self)
     }
 
-    fn draw(&self, rng: &mut dyn Rng, slots: &mut [Pick]) {
+    /// Takes each member with the chance that is wanted over what is left, and shuffles the slots.
+    fn draw(&self, mut rng: &mut dyn Rng, slots: &mut [Pick]) {
+        let mut free = slots.iter_mut();
         self.each_batch(|first, sizes| {
-            sizes.iter_mut().for_each(|size| *size = below(*size, rng));
+            let mut wanted = [self.draws; AT_ONCE];
             for (item, lot) in self.members() {
-                if let (Some(before), Some(slot)) =
-                    (sizes.get_mut(lot.wrapping_sub(first)), slots.get_mut(lot))
-                {
-                    slot.id = if *before == 0 { item } else { slot.id };
-                    *before = before.wrapping_sub(1);
+                let at = lot.wrapping_sub(first);
+                if let (Some(left), Some(wanted)) = (sizes.get_mut(at), wanted.get_mut(at)) {
+                    if below(*left, rng) < *wanted
+                        && let Some(slot) = free.next()
+                    {
+                        (slot.id, *wanted) = (item, *wanted - 1);
+                    }
+                    *left = left.saturating_sub(1);
                 }
             }
         });
+        crate::draw(slots, slots.len(), &mut rng);
     }
 
     /// Adds each item's chance under this deal, times the chance of the deal.
@@ -95,7 +106,8 @@ impl Deal<'_> {
         self.each_batch(|first, sizes| {
             for pick in &mut *picks {
                 let size = self.lot(pick.id).and_then(|lot| sizes.get(lot.wrapping_sub(first)));
-                pick.propensity += size.map_or(0.0, |&size| weight / size as f32);
+                pick.propensity +=
+                    size.map_or(0.0, |&size| weight * self.draws as f32 / size as f32);
             }
         });
     }
@@ -109,7 +121,8 @@ pub(super) fn explore(
     picks: &mut [Pick],
 ) {
     let kept = candidates.best.get(..picks.len()).unwrap_or_default();
-    let whole = Deal { rules: &shaping.rules, skip: candidates.skip, items, kept, lots: 0 };
+    let whole =
+        Deal { rules: &shaping.rules, skip: candidates.skip, items, kept, lots: 0, draws: 0 };
     let share = |share: f32| if share > 0.0 { clamp(share, 0.0, 1.0) } else { 0.0 };
     // A share of a slot is that chance of a whole one.
     let (slots, holdout) = (share(shaping.explore) * picks.len() as f32, share(shaping.holdout));

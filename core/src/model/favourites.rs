@@ -10,7 +10,6 @@ use crate::{ItemId, Source, heap};
 
 impl Model<'_> {
     /// What [`Self::favourites`] rests on.
-    #[inline]
     pub(crate) fn favourites_source(&self) -> Source {
         match self.algorithm {
             Algorithm::Imported => Source::AveragePerson,

@@ -151,7 +151,6 @@ impl Model<'_> {
     }
 
     /// What a scan of the items' rows rests on.
-    #[inline]
     pub(crate) fn scan_source(&self, knows_person: bool) -> Source {
         match (knows_person, self.predictor.rank) {
             (false, _) if self.predictor.offset.to_bits() == 0 => Source::GlobalMean,

@@ -18,6 +18,10 @@ pub struct Recommender<'a> {
 }
 
 #[derive(Debug)]
+#[cfg_attr(
+    not(target_os = "none"),
+    expect(clippy::large_enum_variant, reason = "there is no heap")
+)]
 enum Voters<'a> {
     Nobody,
     /// Nobody, and room to search the graph in.

@@ -2,7 +2,7 @@
 //!
 //! The chance of an item is taken to be a weighted sum of its evidence, over that of all items.
 //! A kind's weight is the choices that it explained, over those that it would have at a weight of
-//! 1. So a coffee machine learns that people take the same again, and a shop that they do not buy
+//! one. So a coffee machine learns that people take the same again, and a shop that they do not buy
 //! one thing twice in a visit.
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};

@@ -310,6 +310,7 @@ impl<Flash: NorFlash> Journal<Flash> {
         Ok(())
     }
 
+    #[inline(never)]
     fn erase_spare(&mut self) -> Result<(), ProfileError> {
         self.banks.erase(!self.bank)?;
         self.is_spare_erased = true;
@@ -318,6 +319,7 @@ impl<Flash: NorFlash> Journal<Flash> {
 }
 
 impl Profiles<'_> {
+    #[inline(never)]
     fn clear(&mut self) {
         self.people.zero();
         self.forget_what_was_derived();
@@ -326,7 +328,7 @@ impl Profiles<'_> {
     /// A history that is shorter than it was keeps the strongest. Fewer people would lose someone.
     fn restore(&mut self, stored: &Trace) -> Result<(), ProfileError> {
         if stored.tag() != CROWD {
-            self.check(stored.tag() as usize)?;
+            self.check(stored.tag() as usize).map_err(|_| ProfileError::Capacity)?;
         }
         let table = self.table_mut(stored.tag() as usize);
         let is_weaker = |trace: &Trace| {

@@ -127,7 +127,7 @@ impl View<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", inline(never))]
     fn blended(&self, model_score: f32, habit: f32) -> f32 {
         ((model_score - self.low) * self.gain + habit) * self.share
     }

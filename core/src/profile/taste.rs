@@ -32,7 +32,7 @@ impl Span {
     pub(super) fn stars(self, rating: f32) -> Option<u8> {
         let share = (rating - self.low) / self.width;
         // By bits, which also keeps out a NaN. Adding zero turns -0 into 0.
-        ((share + 0.0).to_bits() <= 1f32.to_bits()).then(|| (share * 200.0 + 1.5) as i32 as u8)
+        ((share + 0.0).to_bits() <= 1f32.to_bits()).then_some((share * 200.0 + 1.5) as i32 as u8)
     }
 
     pub(super) fn rating(self, stars: u8) -> f32 {
@@ -41,6 +41,7 @@ impl Span {
 }
 
 impl Model<'_> {
+    #[cfg_attr(target_os = "none", inline(never))]
     pub(super) fn learns_from_ratings(&self) -> bool {
         let scale = self.predictor.scale;
         !self.prior.is_for_events()

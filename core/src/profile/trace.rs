@@ -76,10 +76,12 @@ impl Trace {
     /// The phase of one of its choices, on average.
     pub(super) fn usual_phase(&self) -> Phase {
         let weight = u32::from(self.weight.unsigned_abs()).max(UNIT as u32);
-        self.phase.map(|sum| {
-            (u32::from(sum.unsigned_abs()) * UNIT as u32 / weight).min(UNIT as u32) as i16
-                * sum.signum()
-        })
+        let mut phase = self.phase;
+        for sum in &mut phase {
+            *sum = (u32::from(sum.unsigned_abs()) * UNIT as u32 / weight).min(UNIT as u32) as i16
+                * sum.signum();
+        }
+        phase
     }
 }
 

@@ -56,15 +56,16 @@ impl Step {
     }
 }
 
-/// All that can be seen of the first two people.
-type State = [(Vec<Memory>, Vec<Scored<ItemId>>); 2];
+/// What can be seen of two people, and a snapshot for what cannot.
+type State = ([(Vec<Memory>, Vec<Scored<ItemId>>); 2], Vec<u8>);
 
 fn state(profiles: &mut Profiles) -> State {
-    [0, 1].map(|person| {
+    let seen = [0, 1].map(|person| {
         let list =
             profiles.recommend(person, Some(40_000), &mut [Scored::default(); 5]).unwrap().to_vec();
         (profiles.history(person).unwrap().collect(), list)
-    })
+    });
+    (seen, Journal::create(Flash::new(6, 0), profiles).unwrap().close().cells)
 }
 
 /// The state before each step, and after the last.

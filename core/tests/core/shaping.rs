@@ -143,3 +143,16 @@ fn diversity_puts_something_else_before_a_twin() {
         [1, 2, 1]
     );
 }
+
+#[test]
+fn with_no_groups_a_holdout_is_even_over_all_that_the_person_has_not_seen() {
+    let list = shaped(
+        &model(9, 1),
+        &Shaping { holdout: 1.0, ..Shaping::default() },
+        5,
+        &mut picorec::seeded(1),
+    );
+    assert!(
+        list.len() == 5 && list.iter().all(|pick| pick.is_holdout && pick.propensity == 5.0 / 7.0)
+    );
+}

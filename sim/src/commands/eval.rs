@@ -169,7 +169,9 @@ fn measure(
     let (train, start) = (train.clone(), Instant::now());
     let mut observe = |step: Step| step.in_words().into_iter().for_each(note);
     recipe.train(train, &mut observe, |model| {
-        let has_errors = test.has_values && !model.prior.is_for_events();
+        let has_errors = test.has_values
+            && !model.prior.is_for_events()
+            && !(test.is_events && recipe.algo == Algo::Popular);
         let test = Test::new(&model, test, recipe.settings.estimates_propensities());
         let [errors, weighed_errors] = test.errors()?.map(|errors| has_errors.then_some(errors));
         let seconds = start.elapsed().as_secs_f32();

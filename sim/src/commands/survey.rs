@@ -42,9 +42,7 @@ impl SurveyCommand {
             .transpose()?;
         self.model.open(|model| {
             let mut input = io::stdin().lock();
-            if self.list
-                || (!input.is_terminal() && output.is_none() && input.fill_buf()?.is_empty())
-            {
+            if self.list || (!input.is_terminal() && input.fill_buf()?.is_empty()) {
                 let questions = self.conduct(model, |_| Ok(Reply::Answer(0.0)))?;
                 let rows = (1usize..).zip(&questions).map(|(rank, entry)| -> [Cell; 3] {
                     [
@@ -57,7 +55,7 @@ impl SurveyCommand {
             }
             let mut answers = self.conduct(model, |item| ask(model, item, &mut input))?;
             answers.sort_by_key(|entry| entry.index);
-            if let Some(output) = &output {
+            if let Some(output) = output.as_ref().filter(|_| !answers.is_empty()) {
                 save(model, &answers, output)?;
             }
             self.print_list(model, &answers, format)

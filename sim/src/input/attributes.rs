@@ -3,7 +3,7 @@
 //! An attribute is named `column` for a flag, `column = tag` for a tag, and `column ~ 1995` for a
 //! knot. A number is shared between the knots on either side, so its effect can bend at each.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 use picorec::factors::Attributes;
@@ -99,6 +99,7 @@ fn names_in(column: &Column, rows: &[usize]) -> Vec<String> {
 /// Reads a catalogue by the attributes that a model knows, whichever catalogue those came from.
 pub struct Encoder<'a> {
     catalogue: &'a Catalogue,
+    names: Names<'a>,
     kinds: Vec<Kind<'a>>,
 }
 
@@ -133,7 +134,16 @@ impl<'a> Encoder<'a> {
             kind.knots.sort_by(|first, second| first.0.total_cmp(&second.0));
             kind
         };
-        Self { catalogue, kinds: catalogue.columns.iter().map(kind).collect() }
+        Self { catalogue, names, kinds: catalogue.columns.iter().map(kind).collect() }
+    }
+
+    /// The model's columns that the catalogue does not have.
+    pub fn missing_columns(&self) -> Vec<&'a str> {
+        let columns =
+            (0..self.names.ends.len()).filter_map(|index| self.names.get(index)?.split(' ').next());
+        let missing =
+            columns.filter(|name| self.catalogue.columns.iter().all(|column| column.name != *name));
+        missing.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     pub fn knows_a_column(&self) -> bool {

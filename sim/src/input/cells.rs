@@ -100,7 +100,13 @@ impl Reader<'_> {
 
 #[inline]
 fn value(row: &Row, column: usize) -> Result<Option<f32>> {
-    match row.number(column)? {
+    let is_one_of =
+        |words: [&[u8]; 2]| words.iter().any(|word| row.bytes(column).eq_ignore_ascii_case(word));
+    let as_flag = |error| match (is_one_of([b"true", b"yes"]), is_one_of([b"false", b"no"])) {
+        (false, false) => Err(error),
+        (is_set, _) => Ok(Some(f64::from(is_set))),
+    };
+    match row.number(column).or_else(as_flag)? {
         Some(number) if number.abs() > Rating::LIMIT.into() => {
             Err(row.error(column, format!("is beyond {:e}, the largest rating", Rating::LIMIT)))
         }

@@ -239,10 +239,8 @@ fn from_text(path: &Path, has_id_file: bool, options: &TextOptions) -> Result<Fa
         || !(text.sample.iter().any(has_fraction) || has_id_file && text.is_numeric(0));
     let id = named_id.or(is_row_name.then_some(0));
     let bias = names.iter().position(|name| roles::plain(name).ends_with("bias"));
-    let is_factor = |at: &usize| {
-        ![id, bias].contains(&Some(*at))
-            && !(*at == 0 && names.first().is_some_and(String::is_empty))
-    };
+    let row_names = names.first().filter(|name| name.is_empty()).map(|_| 0);
+    let is_factor = |at: &usize| ![id, bias, row_names].contains(&Some(*at));
     let columns: Vec<usize> = (0..text.min_cells).filter(is_factor).collect();
 
     let mut table = FactorTable::default();

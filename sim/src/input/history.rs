@@ -11,6 +11,7 @@ use super::cells::ONE_PERSON;
 use super::names::NameList;
 use super::ratings::RatingsFile;
 use super::{RatingsOptions, TextOptions};
+use crate::output::terminal::note;
 use crate::training::SparseBuffers;
 
 #[derive(Default)]
@@ -55,17 +56,28 @@ impl History {
                 known.max
             );
         }
-        // A content model has no scale, so the middle of the file's own divides liked from disliked.
-        let is_mixed =
-            model.algorithm == Algorithm::Content && !dataset.is_events && own.min < own.max;
-        let neutral = if is_mixed { own.min.midpoint(own.max) } else { 0.0 };
+        // A model of events has no scale, so stars go by the usual one, and others by the file's own.
+        let takes_likes =
+            model.prior.is_for_events() && known.deviation == 0.0 && file.names_ratings();
+        let (neutral, unit) = match takes_likes {
+            true if own.min >= 0.5 && own.max <= 5.0 && (own.min, own.max) != (1.0, 1.0) => {
+                (3.0, 2.0)
+            }
+            true if own.min < own.max => (own.min.midpoint(own.max), 0.5 * (own.max - own.min)),
+            _ => (0.0, 1.0),
+        };
+        if neutral != 0.0 {
+            note(format!(
+                "note: the model is of events, so ratings above {neutral} are likes, and those below are dislikes"
+            ));
+        }
 
         let (items, mut rows) =
             (dataset.items.positions_in(model.item_names, "item"), SparseBuffers::default());
         for own in dataset.ratings.chunk_by(|first, second| first.user == second.user) {
             let entries = own.iter().map(|rating| Entry {
                 index: items[rating.item.index()],
-                value: rating.value - neutral,
+                value: (rating.value - neutral) / unit,
             });
             rows.push(entries.filter(|entry| entry.index != u32::MAX));
         }

@@ -3,14 +3,14 @@
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use picorec::model::Names;
 
 use super::roles::{self, Role};
 use super::table::Table;
 use super::{TextOptions, decoded};
 
-/// An id to each line, or a table with a column of ids. It may be empty.
+/// An id to each line, one line of ids, or a table with a column of ids. It may be empty.
 pub fn for_each(
     path: &Path,
     known: Names<'_>,
@@ -35,6 +35,25 @@ pub fn for_each(
         return lines.skip(has_header.into()).try_for_each(|(number, line)| {
             visit(line).with_context(|| format!("{name}, line {number}"))
         });
+    }
+    let cells = |line: &'_ str| {
+        Vec::from_iter(
+            line.split([',', ';', '\t'])
+                .map(|cell| cell.trim().to_owned())
+                .filter(|cell| !cell.is_empty()),
+        )
+    };
+    let rows = Vec::from_iter(lines.map(|(_, line)| cells(line)));
+    let is_id = |cell: &String| known.find(cell).is_some();
+    match &rows[..] {
+        [ids] if ids.iter().filter(|id| is_id(id)).count() > 1 => {
+            return ids.iter().try_for_each(|id| visit(id).context(name.to_string()));
+        }
+        [first, ..] => ensure!(
+            first.iter().filter(|id| is_id(id)).count() < 2,
+            "{name} has more than one id on a line: put one on each, or give the column of ids the header item"
+        ),
+        [] => {}
     }
     let is_data = |row: &Vec<String>| known.find(&row[0]).is_some();
     let table = Table::open_knowing(path, &options.encoding_only(), &[], &is_data)?;

@@ -29,6 +29,8 @@ pub struct Columns {
     pub propensity: Option<usize>,
     /// Whether the values are counts of events, not ratings.
     pub counts: bool,
+    /// Whether the header calls them ratings.
+    pub named_rating: bool,
 }
 
 pub fn shape(table: &Table, options: &RatingsOptions) -> Result<Shape> {
@@ -131,7 +133,7 @@ pub fn id_columns(table: &Table, wanted: &[String]) -> Result<[usize; 2]> {
     ensure!(wanted.is_empty(), "--columns needs at least two: user,item");
     ensure!(
         table.min_cells >= 2,
-        "{} has one column, and needs one for users and one for items: is --separator needed?",
+        "{} has one column, and needs one for users and one for items: is --separator needed? One person's history needs only the header item",
         table.name
     );
     let names = table.header.as_deref().unwrap_or_default();
@@ -148,7 +150,12 @@ pub fn id_columns(table: &Table, wanted: &[String]) -> Result<[usize; 2]> {
 }
 
 fn value_column(names: &[String]) -> Option<usize> {
-    Role::Rating.find(names).or(Role::Count.find(names))
+    // Beside a count, a plain "value" is more likely money.
+    let rating = Role::Rating.find(names);
+    rating
+        .filter(|&at| !names[at].eq_ignore_ascii_case("value"))
+        .or(Role::Count.find(names))
+        .or(rating)
 }
 
 /// The columns whose names say nothing. An unnamed first column is a row number.
@@ -162,6 +169,7 @@ fn free_columns(table: &Table) -> Vec<usize> {
         Role::Time,
         Role::Propensity,
         Role::Holdout,
+        Role::Money,
     ];
     let taken = roles.map(|role| role.find(names));
     let row_numbers = names.first().is_some_and(|name| {
@@ -184,9 +192,12 @@ fn long_columns(table: &Table, options: &RatingsOptions) -> Result<Columns> {
     let mut free = free_columns(table);
     free.retain(|&column| ![user, Some(item), propensity].contains(&Some(column)));
     let told_time = options.time.as_ref().map(|time| table.column(time)).transpose()?;
-    let unnamed_time = free.iter().copied().find(|&at| holds_times(table, at));
+    let times = Vec::from_iter(free.iter().copied().filter(|&at| holds_times(table, at)));
+    let unnamed_time = times.first().copied().filter(|_| times.len() == 1);
     let time = told_time.or(Role::Time.find(names)).or(unnamed_time);
-    free.retain(|&column| Some(column) != time);
+    free.retain(|&column| {
+        Some(column) != time && !(table.header.is_some() && times.contains(&column))
+    });
 
     let named_value = value_column(names).filter(|&column| Some(column) != propensity);
     let value = match (options.columns.as_slice(), named_value, free.as_slice()) {
@@ -208,16 +219,17 @@ fn long_columns(table: &Table, options: &RatingsOptions) -> Result<Columns> {
     {
         return Err(list_or_grid(table));
     }
+    let named_rating = value.is_some() && value == Role::Rating.find(names);
     let counts = value.is_none() || value == Role::Count.find(names);
     ensure!(
         propensity.is_none() || ![user, Some(item), value].contains(&propensity),
         "--ips names a column that holds the user, the item or the value"
     );
-    Ok(Columns { user, item, value, time, propensity, counts })
+    Ok(Columns { user, item, value, time, propensity, counts, named_rating })
 }
 
 /// Whether a column holds Unix times since 1973, or dates.
-fn holds_times(table: &Table, column: usize) -> bool {
+pub fn holds_times(table: &Table, column: usize) -> bool {
     let mut cells = table
         .sample
         .iter()

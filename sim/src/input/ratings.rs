@@ -76,12 +76,25 @@ impl RatingsFile {
         Reader { table: &self.table, shape: &self.shape, names: Default::default() }
     }
 
+    pub(super) fn names_ratings(&self) -> bool {
+        self.columns().is_some_and(|columns| columns.named_rating)
+    }
+
     pub(super) fn holds_counts(&self) -> bool {
         self.columns().is_some_and(|columns| columns.counts)
     }
 
     pub(super) fn clock(&self) -> Result<Option<Clock>> {
         let column = self.columns().and_then(|columns| columns.time);
+        let has_times = |&at: &usize| {
+            layout::holds_times(&self.table, at)
+                && self.columns().is_some_and(|own| own.user != Some(at) && own.item != at)
+        };
+        ensure!(
+            column.is_some() || (0..self.table.min_cells).filter(has_times).count() < 2,
+            "{} has more than one column of times: name the events' own with --time",
+            self.table.name
+        );
         column.map(|column| Clock::new(&self.table, column, self.options.date_order)).transpose()
     }
 
@@ -197,7 +210,12 @@ impl RatingsFile {
         };
         // Some names may be only in the ratings that were not kept.
         let dataset = if positions.start > rows { dataset.part(|_| true)? } else { dataset };
-        note(dataset.summary(&reader, skipped, rows - dataset.ratings.len(), rule));
+        let part = if positions.start > rows {
+            format!("; {rows} of its {} rows", positions.start)
+        } else {
+            String::new()
+        };
+        note(dataset.summary(&reader, skipped, rows - dataset.ratings.len(), rule) + &part);
         let twins = [(&dataset.users, "user"), (&dataset.items, "item")];
         twins
             .iter()

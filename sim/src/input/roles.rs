@@ -12,6 +12,8 @@ pub enum Role {
     Propensity,
     /// Marks what was shown at random.
     Holdout,
+    /// A number that says nothing of liking.
+    Money,
     Title,
     /// An id or a label of anything.
     Label,
@@ -27,7 +29,7 @@ enum Fit {
 }
 
 impl Role {
-    const ALL: [Self; 9] = [
+    const ALL: [Self; 10] = [
         Self::User,
         Self::Item,
         Self::Rating,
@@ -35,6 +37,7 @@ impl Role {
         Self::Time,
         Self::Propensity,
         Self::Holdout,
+        Self::Money,
         Self::Title,
         Self::Label,
     ];
@@ -53,10 +56,11 @@ impl Role {
             Self::Rating => "rating stars score rate overall grade vote value",
             Self::Count => {
                 "count plays playcount clicks views purchases listens quantity qty weight click \
-                 clicked chosen played"
+                 clicked chosen played liked"
             }
             Self::Time => "timestamp datetime time date at ts",
             Self::Propensity => "propensity pscore",
+            Self::Money => "price amount cost money revenue spend paid",
             Self::Holdout => "holdout",
             Self::Title => "title name label",
             Self::Label => "id name sample label",
@@ -76,7 +80,9 @@ impl Role {
                 }
                 (Self::Rating | Self::Count, Some("s")) => Fit::Whole,
                 (Self::User | Self::Item, Some("name" | "title")) => Fit::Part,
-                (Self::Rating | Self::Count | Self::Title, _) if among_parts => Fit::Part,
+                (Self::Rating | Self::Count | Self::Money | Self::Title, _) if among_parts => {
+                    Fit::Part
+                }
                 (Self::Time, _) if parts.last().is_some_and(|last| last == word) => Fit::Part,
                 _ => return None,
             };

@@ -1,5 +1,7 @@
 //! Times as people and programs write them.
 
+use std::borrow::Cow;
+
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use jiff::fmt::{strtime, temporal::Pieces};
@@ -122,22 +124,86 @@ fn at(date: civil::Date, time: Option<civil::Time>, offset: Option<Offset>) -> O
     Some(Time { utc: moment.as_duration().as_secs_f64(), offset: offset.seconds() })
 }
 
+/// What a number in a time column is.
+#[derive(Clone, Copy, PartialEq)]
+enum Numbers {
+    /// Seconds, or thousandths of them and so on.
+    Unix,
+    /// A date's digits run together, as in 20240105 or 20240105143000.
+    Digits,
+    /// Days since 1900, as a spreadsheet keeps them.
+    Days,
+}
+
+impl Numbers {
+    fn of(table: &Table, column: usize) -> Option<Self> {
+        let cells =
+            table.sample.iter().filter_map(|row| row.get(column)).filter(|cell| !cell.is_empty());
+        let all = |holds: &dyn Fn(&str) -> bool| cells.clone().all(|cell| holds(cell));
+        let is_day = |cell: &str| {
+            cell.replace(',', ".")
+                .parse()
+                .is_ok_and(|days: f64| (25_569.0..73_000.0).contains(&days))
+        };
+        let says_date = table.column_name(column).to_lowercase().contains("date")
+            || cells.clone().any(|cell| cell.contains(['.', ',']));
+        table.is_numeric(column).then(|| match () {
+            () if all(&|cell| from_digits(cell).is_some()) => Self::Digits,
+            () if says_date && all(&is_day) => Self::Days,
+            () => Self::Unix,
+        })
+    }
+}
+
+fn from_digits(text: &str) -> Option<Time> {
+    let form =
+        [(8, "%Y%m%d"), (14, "%Y%m%d%H%M%S")].into_iter().find(|(len, _)| *len == text.len())?.1;
+    let parts = strtime::parse(form, text)
+        .ok()
+        .filter(|parts| parts.year().is_some_and(|year| (1970..2100).contains(&year)))?;
+    at(parts.to_date().ok()?, parts.to_time().ok(), None)
+}
+
 /// Reads a table's time column.
 pub struct Clock {
     column: usize,
+    /// The time of day, where it has a column to itself.
+    hours: Option<usize>,
     calendar: Calendar,
-    is_numeric: bool,
+    numbers: Option<Numbers>,
 }
 
 impl Clock {
     /// Where day and month could be swapped, the whole column must show which is which.
-    pub fn new(table: &Table, column: usize, mut order: Option<DateOrder>) -> Result<Self> {
+    pub fn new(table: &Table, mut column: usize, mut order: Option<DateOrder>) -> Result<Self> {
+        let is_hours = |&at: &usize| {
+            let as_time = |cell: &String| Calendar::new(None).parse(&format!("2000/1/1 {cell}"));
+            table
+                .sample
+                .first()
+                .and_then(|row| row.get(at))
+                .filter(|cell| cell.contains(':'))
+                .and_then(as_time)
+                .is_some()
+        };
+        let mut hours = (0..table.min_cells)
+            .find(is_hours)
+            .filter(|&at| at == column || table.column_name(at).eq_ignore_ascii_case("time"));
+        if hours == Some(column) {
+            column = table.column("date").unwrap_or(column);
+        }
+        hours.take_if(|at| {
+            *at == column || table.sample.first().is_some_and(|row| row[column].contains(':'))
+        });
         let [mut sure, mut day_first, mut month_first] =
             [None, Some(DateOrder::Dmy), Some(DateOrder::Mdy)].map(Calendar::new);
         let first =
             table.sample.iter().filter_map(|row| row.get(column)).find(|cell| !cell.is_empty());
-        let is_numeric = table.is_numeric(column);
-        if order.is_none() && !is_numeric && first.is_some_and(|cell| sure.parse(cell).is_none()) {
+        let numbers = Numbers::of(table, column);
+        if order.is_none()
+            && numbers.is_none()
+            && first.is_some_and(|cell| sure.parse(cell).is_none())
+        {
             let mut doubtful = None;
             table.for_each_row(|row| {
                 if order.is_none() {
@@ -161,7 +227,7 @@ impl Clock {
             );
             order = order.or(Some(DateOrder::Dmy));
         }
-        Ok(Self { column, calendar: Calendar::new(order), is_numeric })
+        Ok(Self { column, hours, calendar: Calendar::new(order), numbers })
     }
 
     pub fn require(&mut self, row: &Row) -> Result<Time> {
@@ -169,14 +235,25 @@ impl Clock {
             .ok_or_else(|| row.error(self.column, "is not a time, and every row needs one"))
     }
 
-    /// `None` for an empty cell. A number is Unix seconds, or thousandths of them and so on.
+    /// `None` for an empty cell.
     pub fn read(&mut self, row: &Row) -> Result<Option<Time>> {
-        if self.is_numeric
-            && let Ok(number) = row.number(self.column)
-        {
-            return Ok(number.map(from_number));
+        match (self.numbers, self.numbers.and_then(|_| row.number(self.column).ok())) {
+            (Some(Numbers::Digits), Some(Some(_))) => {
+                return from_digits(row.text(self.column)?)
+                    .map(Some)
+                    .ok_or_else(|| row.error(self.column, "is not a date like the others"));
+            }
+            (Some(Numbers::Days), Some(days)) => {
+                return Ok(days.map(|days| from_number(((days - 25_569.0) * 86_400.0).round())));
+            }
+            (_, Some(number)) => return Ok(number.map(from_number)),
+            (_, None) => {}
         }
-        if let Some(time) = self.calendar.parse(row.text(self.column)?) {
+        let text = match self.hours {
+            Some(hours) => Cow::Owned(format!("{} {}", row.text(self.column)?, row.text(hours)?)),
+            None => row.text(self.column)?.into(),
+        };
+        if let Some(time) = self.calendar.parse(text.trim_end()) {
             return Ok(Some(time));
         }
         let problem =

@@ -176,10 +176,18 @@ impl Recipe<'_> {
                     return training
                         .alternate(&data, |predictor| deliver(Model { predictor, ..named }, None));
                 }
-                padded!(training.weigh_events(rank, &data, |predictor, feedback| deliver(
-                    Model { predictor, ..named },
-                    Some(feedback)
-                )))
+                // A deviation says that it learned from ratings, so that a history's count alike.
+                let scale = Scale {
+                    deviation: if is_events { 0.0 } else { Scale::of(&probes).deviation },
+                    ..Scale::EVENTS
+                };
+                let then = |predictor: Predictor, feedback| {
+                    deliver(
+                        Model { predictor: Predictor { scale, ..predictor }, ..named },
+                        Some(feedback),
+                    )
+                };
+                padded!(training.weigh_events(rank, &data, then))
             }
             _ => training.count_votes(algo, &ratings, is_events, named, deliver),
         }
