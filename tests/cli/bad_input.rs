@@ -114,3 +114,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_last_row_of_totals_is_refused_and_a_person_called_total_is_not() {
+    let folder = Folder::new();
+    folder.write("r.csv", "user,item,rating\na,1,4\nb,2,3\nTotal,3,7\n").says(
+        "train r.csv -o model",
+        1,
+        &["line 4", "totals"],
+    );
+    folder
+        .write("r.csv", "user,item,rating\nTotal,1,4\nb,2,3\nTotal,2,5\n")
+        .ok("train r.csv -o model");
+}

@@ -55,6 +55,11 @@ fn no_history_gets_what_many_liked_and_a_wrong_one_gets_an_error() {
         1,
         &["has no ratings"],
     );
+    folder.write("h", "item,rating,remarks\nhit,4,good\n").says(
+        "recommend model --history h",
+        1,
+        &["one person"],
+    );
     folder.write("h", "zed,hit,90\n").says("recommend model --history h", 1, &["same scale"]);
 }
 

@@ -217,8 +217,11 @@ pub(super) fn by_habits(
     let (mut top, outlook) = (Top::new(places), view.outlook);
     let can_enter = |top: &Top<ItemId>, habit: f32| top.admits(view.blended(view.low, habit));
     let ceiling = outlook.crowd_ceiling(view.crowd);
-    // The heavy ones first, which set the bar for the rest.
-    let heavy = view.own.iter().fold(0, |most, trace| trace.weight.max(most)) / 2;
+    // The three heaviest first, which set the bar for the rest.
+    let [.., heavy] = view.own.iter().fold([0; 3], |[first, second, third], trace| {
+        let below_first = trace.weight.min(first);
+        [trace.weight.max(first), below_first.max(second), below_first.min(second).max(third)]
+    });
     for is_heavy in [true, false] {
         for trace in view.own.iter().filter(|trace| (trace.weight >= heavy) == is_heavy) {
             if can_enter(&top, outlook.score(Some(trace), None) + ceiling) {

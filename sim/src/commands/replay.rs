@@ -17,6 +17,7 @@ use crate::threads::Threads;
 
 /// Without `--history-size`, profiles get shorter rather than take more bytes than this.
 const PROFILE_BYTES: usize = 256 << 20;
+const SHORTEST_HISTORY: usize = 24;
 const LONGEST_HISTORY: usize = 256;
 
 #[derive(Args)]
@@ -26,7 +27,7 @@ pub struct Replay {
     /// A model to blend in. Without one, the device starts knowing only the items' names
     #[arg(long, value_name = "MODEL")]
     model: Option<PathBuf>,
-    /// Items in each profile [default: the catalogue's size, up to 256]
+    /// Items in each profile [default: a quarter of the catalogue, from 24 to 256]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=Size::MAX_ITEMS as i64))]
     history_size: Option<u16>,
     /// Items in the summary of everyone [default: the catalogue's size, up to 256]
@@ -89,7 +90,10 @@ impl Replay {
         let affordable = PROFILE_BYTES / bytes(Size { people, history: 1, crowd: 0 });
         let size = Size {
             people,
-            history: self.history_size.map_or(usual.min(affordable.max(4)), Into::into),
+            history: self.history_size.map_or(
+                usual.min((model.item_count() / 4).max(SHORTEST_HISTORY)).min(affordable.max(4)),
+                Into::into,
+            ),
             crowd: self.crowd_size.map_or(usual, Into::into),
         };
         let Size { history, crowd, .. } = size;

@@ -25,7 +25,10 @@ impl Reader<'_> {
         let (table, [users, items]) = (self.table, &mut self.names);
         let mut skipped = 0;
         if let Shape::Long(columns) = self.shape {
+            // Someone may be called Total, but not for the first time on the last row.
+            let mut as_last_row = Ok(());
             table.for_each_row(|row| {
+                as_last_row = Ok(());
                 let (user, item) = (
                     columns.user.map_or(ONE_PERSON.as_bytes(), |user| row.bytes(user)),
                     row.bytes(columns.item),
@@ -33,6 +36,9 @@ impl Reader<'_> {
                 match columns.value.map_or(Ok(Some(1.0)), |column| value(row, column))? {
                     Some(value) if !user.is_empty() && !item.is_empty() => {
                         let user = users.number(user, || {
+                            if user.len() <= "grand total".len() && user[0].is_ascii_alphabetic() {
+                                as_last_row = row.refuse_totals();
+                            }
                             columns.user.map_or(Ok(ONE_PERSON), |user| row.text(user))
                         })?;
                         let item = items.number(item, || row.text(columns.item))?;
@@ -42,7 +48,7 @@ impl Reader<'_> {
                 }
                 Ok(())
             })?;
-            return Ok(skipped);
+            return as_last_row.map(|()| skipped);
         }
 
         let turned = matches!(self.shape, Shape::Grid { turned: true });

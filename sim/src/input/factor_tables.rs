@@ -245,6 +245,7 @@ fn from_text(path: &Path, has_id_file: bool, options: &TextOptions) -> Result<Fa
 
     let mut table = FactorTable::default();
     text.for_each_row(|row| {
+        row.refuse_totals()?;
         let number = |column| {
             row.number(column)?
                 .map(|number| number as f32)

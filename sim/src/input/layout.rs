@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::dialect::{is_number, is_text};
 use super::header::first_column_is_unique;
@@ -85,7 +85,6 @@ fn is_one_person(table: &Table, options: &RatingsOptions) -> bool {
         && options.columns.is_empty()
         && named(Role::Item)
         && !named(Role::User)
-        && free_columns(table).is_empty()
 }
 
 fn is_grid(table: &Table) -> Result<bool> {
@@ -182,7 +181,12 @@ fn long_columns(table: &Table, options: &RatingsOptions) -> Result<Columns> {
     ensure!(options.columns.len() <= 3, "--columns takes at most three: user,item,value");
     let names = table.header.as_deref().unwrap_or_default();
     let (user, item) = match Role::Item.find(names).filter(|_| is_one_person(table, options)) {
-        Some(item) => (None, item),
+        Some(item) if free_columns(table).is_empty() => (None, item),
+        Some(_) => bail!(
+            "{} has {}: name the column of people user or, if it is all one person's, keep only the item and the value",
+            table.name,
+            table.columns_in_words()
+        ),
         None => id_columns(table, &options.columns).map(|[user, item]| (Some(user), item))?,
     };
     let propensity = match &options.propensities {
