@@ -45,10 +45,16 @@ fn emulate(qemu: &str, elf: &str) -> Result<Child> {
     command.args(["-semihosting-config", "enable=on,target=native", "-kernel", elf]);
     let install = "`sudo apt-get install qemu-system-arm qemu-system-misc` or `brew install qemu`";
     if env::var_os("PICOREC_CONSOLE").is_some() {
-        return converse(start(command.args(["-serial", "stdio"]).stdin(Stdio::piped()).stdout(Stdio::piped()), install)?);
+        return converse(start(
+            command.args(["-serial", "stdio"]).stdin(Stdio::piped()).stdout(Stdio::piped()),
+            install,
+        )?);
     }
     let table = Table::parse(&fs::read(elf)?)?.context("the firmware has no defmt strings")?;
-    let mut child = start(command.args(["-serial", "none"]).stdin(Stdio::null()).stdout(Stdio::piped()), install)?;
+    let mut child = start(
+        command.args(["-serial", "none"]).stdin(Stdio::null()).stdout(Stdio::piped()),
+        install,
+    )?;
     let output = child.stdout.take().context("QEMU has no output")?;
     if let Err(error) = print_frames(&table, output) {
         child.kill()?;
@@ -59,7 +65,8 @@ fn emulate(qemu: &str, elf: &str) -> Result<Child> {
 
 /// Passes lines to the console one at a time, as its serial port has no flow control.
 fn converse(mut child: Child) -> Result<Child> {
-    let (mut port, output) = child.stdin.take().zip(child.stdout.take()).context("QEMU has no serial port")?;
+    let (mut port, output) =
+        child.stdin.take().zip(child.stdout.take()).context("QEMU has no serial port")?;
     let mut answers = BufReader::new(output).split(b'\n');
     let mut print_until = |ends: &[&str]| -> Result<bool> {
         for line in answers.by_ref() {
@@ -75,11 +82,17 @@ fn converse(mut child: Child) -> Result<Child> {
         let mut is_running = print_until(&["picorec is "])?;
         let mut lines = io::stdin().lock().split(b'\n');
         while is_running {
-            let Some(line) = lines.next().transpose()? else { return Ok(port.write_all(b"quit\n")?) };
+            let Some(line) = lines.next().transpose()? else {
+                return Ok(port.write_all(b"quit\n")?);
+            };
             let line = line.trim_ascii();
             if !line.is_empty() && !line.starts_with(b"#") {
                 port.write_all(&[line, b"\n"].concat())?;
-                let ends: &[&str] = if line.eq_ignore_ascii_case(b"reset") { &["picorec is "] } else { &["ok", "error: "] };
+                let ends: &[&str] = if line.eq_ignore_ascii_case(b"reset") {
+                    &["picorec is "]
+                } else {
+                    &["ok", "error: "]
+                };
                 is_running = print_until(ends)? && !line.eq_ignore_ascii_case(b"quit");
             }
         }

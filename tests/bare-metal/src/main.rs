@@ -164,8 +164,14 @@ fn serving() -> Option<()> {
     let mut top: Top<UserId> = Top::new(any());
     hide(&mut top).offer(any(), any());
     hide(top.finish());
-    hide((Graph::memory(any(), any()), Graph::build(&model, any(), any(), &OneThread, |_| any()).ok()));
-    hide((model.approximate_recommender(any()).ok(), model.approximately_similar_items(any(), any(), any()).ok()));
+    hide((
+        Graph::memory(any(), any()),
+        Graph::build(&model, any(), any(), &OneThread, |_| any()).ok(),
+    ));
+    hide((
+        model.approximate_recommender(any()).ok(),
+        model.approximately_similar_items(any(), any(), any()).ok(),
+    ));
     hide(model.find_favourites(any(), any()).ok());
     let mut survey = Survey::new(&model, any()).ok()?;
     Survey::measure_noise(any(), any(), any(), any());

@@ -22,11 +22,11 @@ pub fn run<const WORDS: usize, const LEN: usize>(name: &str, image: &[u8], size:
             step.wrapping_mul(2_654_435_761).rotate_left(15).wrapping_mul(2_246_822_519) >> 8;
         // Two in three are among the person's few favourites.
         let person = step % size.people as u32;
-        let item = if luck % 3 > 0 { person * 7 + luck % 5 } else { luck / 3 } % items;
+        let item = if !luck.is_multiple_of(3) { person * 7 + luck % 5 } else { luck / 3 } % items;
         (
             person as usize,
             ItemId(item as u16),
-            if luck % 7 == 0 { Event::Skipped } else { Event::Chose },
+            if luck.is_multiple_of(7) { Event::Skipped } else { Event::Chose },
             step * 290,
         )
     };
