@@ -48,8 +48,8 @@ impl Model<'_> {
         let mut count = 0;
         for Entry { index, value } in history.filter(|entry| !events || entry.value != 0.0) {
             let (lane, mut places) = (count % LANES, equations.batch.iter_mut());
-            if !self.read_item(ItemId::at(index as usize), &mut |value| {
-                places.next().into_iter().for_each(|lanes| lanes[lane] = value)
+            if !self.read_item(ItemId::at(index as usize), &mut move |value| {
+                places.next().into_iter().for_each(|lanes| lanes[lane % LANES] = value)
             }) {
                 continue;
             }
