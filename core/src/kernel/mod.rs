@@ -81,6 +81,10 @@ pub(crate) fn prefetch<S: Simd, T>(simd: S, values: &[T]) {
         if let Some(sse2) = simd.level().as_sse2() {
             let (start, len) = (values.as_ptr().cast::<i8>(), size_of_val(values));
             (0..len).step_by(4 * LINE).for_each(|offset| fetch(sse2, start.wrapping_add(offset)));
+            if size_of::<T>() > size_of::<f32>() {
+                // A short row that is not aligned can end in the next line.
+                fetch(sse2, start.wrapping_add(len).wrapping_sub(1));
+            }
         }
     }
     let _ = (simd, values);

@@ -10,6 +10,9 @@ use crate::model::order::largest;
 /// Marks a candidate whose links have been followed. Items are below it.
 const FOLLOWED: u32 = 1 << 31;
 
+/// With more items than this, rows are sent for before they are needed.
+const FITS_IN_CACHE: usize = 1 << 17;
+
 /// Working memory, which a shared reference can change.
 pub(crate) type Pair = Cell<[u32; 2]>;
 
@@ -116,6 +119,9 @@ impl<'a> Walk<'a> {
             for &other in own.iter().take_while(|&&other| other != NO_LINK) {
                 fresh[count % DEGREE] = other;
                 count += usize::from(is_new(other) & (other < linked));
+            }
+            if parts.plan.items > FITS_IN_CACHE {
+                fresh.iter().take(count).for_each(|&other| prefetch(simd, parts.row(other)));
             }
             let bar = self
                 .beam
