@@ -22,7 +22,7 @@ pub const PEOPLE: [&str; 6] = ["Ada", "Ben", "Cleo", "Dev", "Edie", "Finn"];
 pub const FILMS: [&str; 8] =
     ["Ion Run", "Redline", "Vault 9", "Mech X", "Petals", "Dear Jo", "Waltz 3", "Old Sun"];
 /// Stars, with 0 for a film not seen.
-const STARS: [[u8; FILMS.len()]; PEOPLE.len()] = [
+pub const STARS: [[u8; FILMS.len()]; PEOPLE.len()] = [
     [5, 4, 0, 5, 1, 0, 2, 1],
     [4, 5, 5, 0, 2, 1, 0, 2],
     [5, 0, 4, 4, 0, 2, 1, 1],
@@ -46,8 +46,8 @@ pub const EPOCHS: usize = 200;
 /// The share of ratings held out.
 pub const HOLDOUT: f32 = 0.2;
 
-/// On a table this small the start matters: some seeds stall in a local minimum.
-const SEED: u64 = 1;
+/// The seed of training. On a table this small it matters: some stall in a local minimum.
+pub const SEED: u64 = 1;
 
 /// The errors after one epoch.
 #[derive(Clone, Copy, Debug)]

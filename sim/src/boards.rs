@@ -48,6 +48,9 @@ pub fn slot_bytes(model: &Model) -> u64 {
 }
 
 impl Board {
+    /// A device numbers each side in 16 bits.
+    pub const MAX_IDS: usize = u16::MAX as usize;
+
     pub fn memory(self) -> Memory {
         let (flash, ram) = match self {
             Self::Stm32f405 => (1024, 128),

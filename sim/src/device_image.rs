@@ -99,12 +99,7 @@ pub fn for_device<'a>(
     if People::are_the_model(&model) { model } else { people.in_place_of_those_in(model) }
 }
 
-/// The size of what `export` writes with no flags but those that it needs.
-pub fn size(model: &Model) -> u64 {
-    picorec::image::size(&for_device(
-        *model,
-        &People::default(),
-        item_numbers(model).as_deref(),
-        true,
-    ))
+/// Lends what `export` writes with no flags but those that it needs.
+pub fn with_no_people<T>(model: &Model, then: impl FnOnce(&Model) -> T) -> T {
+    then(&for_device(*model, &People::default(), item_numbers(model).as_deref(), true))
 }

@@ -7,6 +7,7 @@ pub mod boards;
 mod commands;
 mod counters;
 mod device_image;
+mod explanation;
 mod finishing;
 mod flash_file;
 mod indexing;
@@ -14,6 +15,8 @@ pub mod input;
 mod model_file;
 mod new_items;
 mod output;
+mod page;
+mod projection;
 pub mod serving;
 mod shaping;
 mod splits;
@@ -22,13 +25,14 @@ pub mod threads;
 pub mod training;
 mod world;
 
+use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use commands::Command;
-use output::report::Format;
+use output::results::Format;
 
 /// Train, evaluate and query recommenders that run on a microcontroller. With no command, a tour.
 #[derive(Parser)]
@@ -48,8 +52,8 @@ struct Cli {
 }
 
 /// Runs the command line. The status is 1 for bad input and 2 for bad usage.
-pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let cli = Cli::parse_from(arguments);
     picorec::use_scalar_code(cli.scalar);
     let threads = threads::Threads::new(cli.threads.map(Into::into));
     match cli.command.unwrap_or(Command::Demo).run(cli.format, &threads) {

@@ -1,5 +1,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    picorec_sim::run()
+    picorec_sim::run(std::env::args_os())
 }

@@ -10,6 +10,8 @@ use crate::output::terminal;
 
 /// What commands need of a model beyond the core's own methods.
 pub trait Serving<'a> {
+    fn users(&self) -> impl ExactSizeIterator<Item = UserId>;
+    fn items(&self) -> impl Iterator<Item = ItemId>;
     fn user_named(&self, name: &str) -> Result<UserId>;
     fn item_named(&self, name: &str) -> Result<ItemId>;
     fn user_name(&self, user: UserId) -> &'a str;
@@ -50,6 +52,14 @@ pub fn or_stranger<Id>(found: Result<Id>, stranger: Id) -> Id {
 }
 
 impl<'a> Serving<'a> for Model<'a> {
+    fn users(&self) -> impl ExactSizeIterator<Item = UserId> {
+        (0..self.user_names.ends.len() as u32).map(UserId)
+    }
+
+    fn items(&self) -> impl Iterator<Item = ItemId> {
+        (0..self.item_count() as u32).map(ItemId)
+    }
+
     fn user_named(&self, name: &str) -> Result<UserId> {
         find(self.user_names, name, "user").map(UserId)
     }

@@ -1,14 +1,26 @@
 //! Ways to part data for training and for testing. Each part is a data set of its own, so that
 //! training does not even see the names in the test.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 
+use crate::input::RatingsOptions;
 use crate::input::ratings::{Dataset, RatingsFile};
 use crate::output::terminal::{counted, note};
 
 pub struct Split {
     pub train: Dataset,
     pub test: Dataset,
+}
+
+impl Split {
+    pub fn with_file(train: Dataset, test: &Path, options: &RatingsOptions) -> Result<Self> {
+        let test = Dataset::read(test, options)?;
+        // For its notes on names that training lacks.
+        test.renumbered_for(train.users.view(), train.items.view());
+        Ok(Self { train, test })
+    }
 }
 
 /// Each of `count` random parts in turn is the test.
@@ -19,7 +31,6 @@ pub fn folds(
 ) -> Result<impl Iterator<Item = Result<Split>>> {
     let len = dataset.ratings.len();
     ensure!(len >= count.into(), "{} cannot make {count} folds", counted(len, "rating"));
-    note(format!("each figure is the mean of {count} folds"));
     let mut fold_of: Vec<u8> = (0..count).cycle().take(len).collect();
     picorec::draw(&mut fold_of, len, &mut picorec::seeded(seed));
     Ok((0..count).map(move |fold| {

@@ -1,7 +1,7 @@
 //! A model's figures on data that it has not seen.
 
 use anyhow::Result;
-use picorec::model::{Pick, Shaping};
+use picorec::model::{Algorithm, Pick, Shaping};
 use picorec::rank::{ListQuality, Scored};
 use picorec::{Errors, ItemId, Model, Rating, Workers, exposure};
 
@@ -28,6 +28,8 @@ pub type Both<T> = [T; 2];
 
 pub struct Lists {
     pub qualities: Both<ListQuality>,
+    /// How many lists each item is in.
+    pub appearances: Vec<u32>,
     /// The share of the model's items that are in any list.
     pub coverage: f32,
     /// The mean share of the people in training who have a listed item.
@@ -59,6 +61,13 @@ impl<'a> Test<'a> {
         };
         exposure::for_testing(&mut weights);
         Self { model, source, ratings, weights }
+    }
+
+    /// Whether the model predicts what the test's values are.
+    pub fn has_errors(&self) -> bool {
+        self.source.has_values
+            && !self.model.prior.is_for_events()
+            && !(self.source.is_events && self.model.algorithm == Algorithm::Popular)
     }
 
     pub fn is_weighted(&self) -> bool {
@@ -111,13 +120,15 @@ impl<'a> Test<'a> {
             all.shown.iter().map(|item| f64::from(model.item_counts[item.index()])).sum();
         let popularity =
             (holders / all.shown.len().max(1) as f64) as f32 / model.user_names.ends.len() as f32;
-        all.shown.sort_unstable();
-        all.shown.dedup();
+        let mut appearances = vec![0; model.item_count()];
+        all.shown.iter().for_each(|item| appearances[item.index()] += 1);
+        let reached = appearances.iter().filter(|&&lists| lists > 0).count();
         let similarity = (model.predictor.rank > 0 && all.pairs > 0)
             .then(|| (all.similarity / all.pairs as f64) as f32);
         Ok(Lists {
             qualities: all.qualities,
-            coverage: all.shown.len() as f32 / model.item_count() as f32,
+            appearances,
+            coverage: reached as f32 / model.item_count() as f32,
             popularity,
             similarity,
         })

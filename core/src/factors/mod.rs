@@ -18,11 +18,11 @@ mod settings;
 mod sgd;
 mod svd;
 
-pub use als::Als;
+pub use als::{Als, Snapshot};
 pub use axes::{axes_memory, turn_to_principal_axes};
 pub use biases::{biases_memory, fit_biases};
 pub use fit::Epoch;
-pub use implicit::{Implicit, ImplicitModel, Trial};
+pub use implicit::{Implicit, ImplicitModel, Progress, Trial};
 pub use observations::{Attributes, Observations};
 pub use placement::{Placement, content_memory, fit_content};
 pub use predictor::{Predictor, Row, Side};

@@ -184,6 +184,29 @@ impl<'a> Pca<'a> {
         sqrt(gaps.map(|gap| gap * gap).sum())
     }
 
+    /// Gives [`Self::error`] for a sparse sample and all of its scores, in a time that does not
+    /// depend on the number of columns.
+    pub fn sparse_errors(&self) -> impl Fn(&[Entry], &[f32]) -> f32 + use<'a> {
+        let Self { mean, weights, .. } = *self;
+        let square = move |column: usize, value: f32| match (mean.get(column), weights.get(column))
+        {
+            (Some(mean), Some(weight)) => {
+                let gap = f64::from((value - mean) * weight);
+                gap * gap
+            }
+            _ => 0.0,
+        };
+        let of_zeros: f64 = (0..mean.len()).map(|column| square(column, 0.0)).sum();
+        move |sample, scores| {
+            let gained = |entry: &Entry| {
+                square(entry.index as usize, entry.value) - square(entry.index as usize, 0.0)
+            };
+            let kept: f64 = scores.iter().map(|&score| f64::from(score) * f64::from(score)).sum();
+            let missed = of_zeros + sample.iter().map(gained).sum::<f64>() - kept;
+            if missed > 0.0 { sqrt(missed as f32) } else { 0.0 }
+        }
+    }
+
     fn centred(&self, sample: &[f32]) -> impl Iterator<Item = f32> {
         let columns = sample.iter().zip(self.mean).zip(self.weights);
         columns.map(|((value, mean), weight)| (value - mean) * weight)

@@ -13,7 +13,7 @@ pub fn observed(ratings: &[Rating], users: usize, items: usize) -> Observations<
 }
 
 pub fn als(als: Als, data: &Observations) -> Result<Predictor<'static>, FactorsError> {
-    als.fit(data, vec![0.0; als.memory(data)].leak(), &OneThread, &mut |_| {})
+    als.fit(data, vec![0.0; als.memory(data)].leak(), &OneThread, &mut |_, _| {})
 }
 
 pub fn implicit<const K: usize>(

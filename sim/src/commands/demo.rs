@@ -8,14 +8,14 @@ use picorec::tour::{self, FILM, FILMS, PEOPLE, PERSON, Tour};
 use picorec::{ItemId, UserId};
 
 use crate::output::canvas::Canvas;
-use crate::output::report::{self, Format};
+use crate::output::results::{self, Format};
 
 pub fn run(format: Format) -> Result<()> {
     let mut tour = Tour::new();
     tour.run()?;
     let digest = format!("{:08x}", tour.digest());
     if format != Format::Table {
-        return Ok(report::print(format, &["digest"], [[digest.as_str().into()]])?);
+        return Ok(results::print(format, &["digest"], [[digest.as_str().into()]])?);
     }
     let mut page = String::new();
     for section in [ratings, neighbours, curves, plane, filled, components] {
@@ -24,7 +24,7 @@ pub fn run(format: Format) -> Result<()> {
     }
     writeln!(page, "Next: picorec train ratings.csv -o model; picorec recommend model --user 1")?;
     writeln!(page, "digest: {digest}")?;
-    Ok(report::print_text(&page)?)
+    Ok(results::print_text(&page)?)
 }
 
 fn film_row(

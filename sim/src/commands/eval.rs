@@ -8,7 +8,7 @@ use crate::device_image;
 use crate::input::RatingsOptions;
 use crate::input::catalogue::Catalogue;
 use crate::input::ratings::{Dataset, RatingsFile};
-use crate::output::report::{self, Cell, Format};
+use crate::output::results::{self, Cell, Format};
 use crate::output::terminal::note;
 use crate::splits::{self, Split};
 use crate::testing::{Lists, MAX_PEOPLE, Test};
@@ -60,27 +60,23 @@ impl Eval {
         let (whole, one_split) = match (self.by_time, &self.test) {
             (Some(share), _) => (None, Some(splits::by_time(&file, share, is_ordinary)?)),
             (_, Some(path)) => {
-                let train = file.read(is_ordinary)?;
-                let test = Dataset::read(path, &self.settings.reading(&self.reading, false))?;
-                // For its notes on names that training lacks.
-                test.renumbered_for(train.users.view(), train.items.view());
-                (None, Some(Split { train, test }))
+                let options = self.settings.reading(&self.reading, false);
+                (None, Some(Split::with_file(file.read(is_ordinary)?, path, &options)?))
             }
             _ => (Some(file.read(is_ordinary)?), None),
         };
         let Some(dataset) = whole.as_ref().or(one_split.as_ref().map(|split| &split.train)) else {
             return Ok(());
         };
-        let catalogue = self
-            .items
-            .as_ref()
-            .map(|path| Catalogue::read(path, dataset.items.view(), &self.reading.text))
-            .transpose()?;
+        let catalogue = Catalogue::read_if(&self.items, dataset.items.view(), &self.reading.text)?;
         let algos = self.algos(dataset);
         let folds = whole
             .as_ref()
             .map(|whole| splits::folds(whole, self.folds, self.settings.seed))
             .transpose()?;
+        if folds.is_some() {
+            note(format!("each figure is the mean of {} folds", self.folds));
+        }
 
         let mut results: Vec<Vec<Figures>> = vec![Vec::new(); algos.len()];
         for split in one_split.map(Ok).into_iter().chain(folds.into_iter().flatten()) {
@@ -123,15 +119,13 @@ impl Eval {
                 .chain(means)
                 .collect::<Vec<_>>()
         });
-        Ok(report::print(format, &columns, rows)?)
+        Ok(results::print(format, &columns, rows)?)
     }
 
     fn algos(&self, dataset: &Dataset) -> Vec<Algo> {
         let default = self.algo.is_empty().then(|| self.settings.default_algo(dataset));
-        let baseline = (!dataset.is_events).then_some(Algo::Baseline);
         let mut algos = Vec::new();
-        for algo in self.algo.iter().copied().chain(default).chain(baseline).chain([Algo::Popular])
-        {
+        for &algo in self.algo.iter().chain(&default).chain(Algo::baselines(dataset)) {
             if !algos.contains(&algo) {
                 algos.push(algo);
             }
@@ -169,13 +163,11 @@ fn measure(
     let (train, start) = (train.clone(), Instant::now());
     let mut observe = |step: Step| step.in_words().into_iter().for_each(note);
     recipe.train(train, &mut observe, |model| {
-        let has_errors = test.has_values
-            && !model.prior.is_for_events()
-            && !(test.is_events && recipe.algo == Algo::Popular);
         let test = Test::new(&model, test, recipe.settings.estimates_propensities());
+        let has_errors = test.has_errors();
         let [errors, weighed_errors] = test.errors()?.map(|errors| has_errors.then_some(errors));
         let seconds = start.elapsed().as_secs_f32();
-        let Lists { qualities: [lists, weighed_lists], coverage, popularity, similarity } =
+        let Lists { qualities: [lists, weighed_lists], coverage, popularity, similarity, .. } =
             test.lists(diversity, recipe.threads)?;
         let mut figures = vec![
             ("rmse", errors.map(|errors| errors.rmse())),
@@ -204,6 +196,11 @@ fn measure(
         }
         figures.push(("seconds", Some(seconds)));
         let figures = figures.into_iter().map(|(name, figure)| (name, figure.map(f64::from)));
-        Ok(figures.chain([("image_bytes", Some(device_image::size(&model) as f64))]).collect())
+        Ok(figures
+            .chain([(
+                "image_bytes",
+                Some(device_image::with_no_people(&model, picorec::image::size) as f64),
+            )])
+            .collect())
     })
 }

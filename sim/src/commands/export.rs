@@ -14,14 +14,13 @@ use crate::input::ratings::Dataset;
 use crate::model_file::{self, ModelFile};
 use crate::output::c_source;
 use crate::output::file::OutputFile;
-use crate::output::report::{self, Cell, Format};
+use crate::output::results::{self, Cell, Format};
 use crate::output::terminal::{listed, note};
 use crate::serving::Serving;
 use crate::threads::Threads;
 use crate::training::{algorithm_name, share};
 
-/// A device numbers each side in 16 bits.
-const MAX_IDS: usize = u16::MAX as usize;
+const MAX_IDS: usize = Board::MAX_IDS;
 /// About how many predictions measure what int8 changes.
 const PROBES: usize = 200_000;
 
@@ -64,15 +63,9 @@ pub struct Export {
 impl Export {
     pub fn run(self, format: Format, threads: &Threads) -> Result<()> {
         let [model_path, items_path] = self.model.paths();
-        let output =
-            OutputFile::check(&self.output, &[model_path, items_path, self.test.as_deref()])?;
-        let taken = [model_path, items_path, self.test.as_deref()];
-        let c_source =
-            self.c_source.as_ref().map(|path| OutputFile::check(path, &taken)).transpose()?;
-        ensure!(
-            c_source.as_ref().is_none_or(|source| !source.is_same_as(&output)),
-            "-o and --c-source name one file"
-        );
+        let inputs = [model_path, items_path, self.test.as_deref()];
+        let output = OutputFile::check(&self.output, &inputs)?;
+        let c_source = output.check_second(self.c_source.as_deref(), &inputs)?;
         self.model.open(|full| {
             let users = self.chosen_users(full)?;
             let (items, rank) = (full.item_count(), full.predictor.rank);
@@ -143,13 +136,13 @@ facts.extend(of_index);
             }
             model_file::save(&device, &output)?;
             c_source.map_or(Ok(()), |file| file.replace(|out| c_source::write(&device, out)))?;
-            Ok(report::print_facts(format, &facts)?)
+            Ok(results::print_facts(format, &facts)?)
         })
     }
 
     fn chosen_users(&self, model: &Model) -> Result<Vec<UserId>> {
         if self.all_users {
-            return Ok((0..).map(UserId).take(model.user_names.ends.len()).collect());
+            return Ok(model.users().collect());
         }
         ensure!(
             !People::are_the_model(model),

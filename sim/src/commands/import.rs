@@ -126,11 +126,7 @@ impl Import {
             model.rated = rated.view();
         }
 
-        let catalogue = self
-            .items
-            .as_ref()
-            .map(|path| Catalogue::read(path, model.item_names, text))
-            .transpose()?;
+        let catalogue = Catalogue::read_if(&self.items, model.item_names, text)?;
         let attributes = catalogue
             .as_ref()
             .map(|catalogue| ItemAttributes::learn(catalogue, model.item_names))

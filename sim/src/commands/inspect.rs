@@ -5,7 +5,7 @@ use picorec::{Model, image};
 
 use crate::boards::slot_bytes;
 use crate::model_file::ModelFile;
-use crate::output::report::{self, Cell, Format};
+use crate::output::results::{self, Cell, Format};
 use crate::training::algorithm_name;
 
 #[derive(Args)]
@@ -16,7 +16,7 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self, format: Format) -> Result<()> {
-        self.model.open_as_stored(|model| Ok(report::print_facts(format, &facts(model))?))
+        self.model.open_as_stored(|model| Ok(results::print_facts(format, &facts(model))?))
     }
 }
 

@@ -11,6 +11,7 @@ mod pca;
 mod predict;
 mod recommend;
 mod replay;
+mod report;
 mod similar;
 mod simulate;
 mod survey;
@@ -19,7 +20,7 @@ mod train;
 use anyhow::Result;
 use clap::Subcommand;
 
-use crate::output::report::Format;
+use crate::output::results::Format;
 use crate::threads::Threads;
 
 #[derive(Subcommand)]
@@ -42,6 +43,8 @@ pub enum Command {
     Eval(eval::Eval),
     /// Find the principal components of a table, or of ratings
     Pca(pca::PcaCommand),
+    /// Write one page that shows what a model learns from some ratings
+    Report(report::Report),
     /// Write the image that a device serves
     Export(export::Export),
     /// Play a log through the device's code, guessing each event before learning it
@@ -68,6 +71,7 @@ impl Command {
             Self::Eval(command) => command.run(format, threads),
             Self::Pca(command) => command.run(format),
             Self::Export(command) => command.run(format, threads),
+            Self::Report(command) => command.run(threads),
             Self::Survey(command) => command.run(format),
             Self::Import(command) => command.run(),
             Self::Replay(command) => command.run(format, threads),

@@ -6,12 +6,15 @@ use picorec::pca::{self, Pca, Request};
 use serde_json::{Value, json};
 
 use crate::input::RatingsOptions;
+use crate::input::names::NameList;
 use crate::input::ratings::Dataset;
 use crate::input::samples::Samples;
 use crate::output::file::OutputFile;
-use crate::output::report::{self, Cell, Format, Report};
+use crate::output::results::{self, Cell, Format, Results};
 use crate::output::terminal::{counted, note, progress};
-use crate::training::{SparseBuffers, store};
+use crate::page::components::{ComponentsPage, Naming};
+use crate::projection::{Projection, heaviest_columns};
+use crate::training::{SparseBuffers, store, working_memory};
 
 /// A table shows the loadings of this many columns. CSV and JSON have them all.
 const LOADINGS_SHOWN: usize = 30;
@@ -29,6 +32,15 @@ pub struct PcaCommand {
     /// Write each row's coordinates on the components to this CSV file
     #[arg(long, value_name = "FILE")]
     scores: Option<PathBuf>,
+    /// Write a page of charts to this HTML file
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// The column that colours the page's points, and is left out [default: one of text with few values]
+    #[arg(long, value_name = "COLUMN", conflicts_with = "of")]
+    label: Option<String>,
+    /// On the page, call rows by their first column that is left out, and people by their ids
+    #[arg(long, requires = "report")]
+    show_ids: bool,
     /// Read ratings, with these as the samples and 0 where there is no rating
     #[arg(long)]
     of: Option<Subjects>,
@@ -48,64 +60,123 @@ enum Subjects {
     Items,
 }
 
+/// The files to write, each if it was asked for.
+struct Outputs<'a> {
+    scores: Option<OutputFile<'a>>,
+    page: Option<OutputFile<'a>>,
+}
+
+impl Outputs<'_> {
+    fn are_wanted(&self) -> bool {
+        self.scores.is_some() || self.page.is_some()
+    }
+
+    fn write(
+        &self,
+        pca: &Pca,
+        project: impl FnOnce() -> Projection,
+        labels: &[(&str, &NameList)],
+        page: impl FnOnce(&Projection, &OutputFile) -> Result<()>,
+    ) -> Result<()> {
+        let Some(projection) = self.are_wanted().then(project) else { return Ok(()) };
+        self.scores.iter().try_for_each(|file| write_scores(file, pca, labels, &projection))?;
+        self.page.as_ref().map_or(Ok(()), |file| page(&projection, file))
+    }
+}
+
 impl PcaCommand {
     pub fn run(self, format: Format) -> Result<()> {
         let inputs = [Some(self.table.as_path())];
-        let scores =
-            self.scores.as_deref().map(|path| OutputFile::check(path, &inputs)).transpose()?;
+        let check = |path| OutputFile::check(path, &inputs);
+        let scores = self.scores.as_deref().map(check).transpose()?;
+        let page = match &scores {
+            Some(first) => first.check_second(self.report.as_deref(), &inputs)?,
+            None => self.report.as_deref().map(check).transpose()?,
+        };
         let (standardize, max_iterations) = (self.standardize, self.max_iterations);
         let request = Request { components: self.components as usize, standardize, max_iterations };
         match self.of {
-            Some(subjects) => self.of_ratings(subjects, &request, scores, format),
-            None => self.of_table(&request, scores, format),
+            Some(subjects) => self.of_ratings(subjects, &request, Outputs { scores, page }, format),
+            None => self.of_table(&request, Outputs { scores, page }, format),
         }
     }
 
-    fn of_table(&self, request: &Request, file: Option<OutputFile>, format: Format) -> Result<()> {
+    fn of_table(&self, request: &Request, outputs: Outputs, format: Format) -> Result<()> {
         let RatingsOptions { columns: wanted, text, .. } = &self.reading;
-        let samples = Samples::read(&self.table, wanted, &self.ignore, file.is_some(), text)?;
-        let width = samples.columns.len();
-        let mut memory = vec![0.0; pca::table_memory(samples.rows(), width, request.components)];
-        let pca = self.solve(|| pca::of_table(&samples.values, width, request, &mut memory))?;
-        if let Some(file) = file {
-            let labels: Vec<&str> = samples.labels.iter().map(|(name, _)| name.as_str()).collect();
-            write_scores(&file, &pca, &labels, samples.rows(), true, |row, scores, cells| {
-                let sample = &samples.values[row * width..][..width];
-                pca.project(sample, scores);
-                cells.extend(samples.labels.iter().map(|(_, labels)| Cell::Text(labels.get(row))));
-                Some(pca.error(sample, scores))
-            })?;
-        }
+        let (ignored, label) = (&self.ignore, self.label.as_ref());
+        let samples =
+            Samples::read(&self.table, wanted, ignored, label, outputs.are_wanted(), text)?;
+        let (values, width) = (&samples.values, samples.columns.count());
+        let mut memory =
+            working_memory(pca::table_memory(values.len() / width, width, request.components))?;
+        let pca = self.solve(|| pca::of_table(values, width, request, &mut memory))?;
+
+        let labels = Vec::from_iter(samples.labels.iter().map(|(name, cells)| (&**name, cells)));
+        let rows = match labels.first().filter(|_| self.show_ids) {
+            Some((_, cells)) => Naming::Own(cells),
+            None => Naming::Lines(&samples.lines),
+        };
+        outputs.write(
+            &pca,
+            || Projection::of_table(&pca, values),
+            &labels,
+            |projection, file| {
+                let page = ComponentsPage {
+                    label: samples.label(),
+                    ..self.page(rows, Naming::Own(&samples.columns))
+                };
+                page.write(&pca, projection, file)
+            },
+        )?;
         let mean =
             pca.mean().iter().zip(&samples.origin).map(|(&mean, origin)| origin + f64::from(mean));
-        let columns: Vec<&str> = samples.columns.iter().map(String::as_str).collect();
-        print(&pca, &columns, mean.collect(), format)
+        print(&pca, &Vec::from_iter(samples.columns.iter()), mean.collect(), format)
     }
 
     fn of_ratings(
         &self,
         subjects: Subjects,
         request: &Request,
-        file: Option<OutputFile>,
+        outputs: Outputs,
         format: Format,
     ) -> Result<()> {
         let Dataset { users, items, ratings, .. } = Dataset::read(&self.table, &self.reading)?;
         let (ratings, mut buffers) = (store(&ratings)?, SparseBuffers::default());
-        let (matrix, label, rows, columns) = match subjects {
-            Subjects::Users => (buffers.by_user(&ratings, users.count())?, "user", &users, &items),
-            Subjects::Items => (buffers.by_item(&ratings, items.count())?, "item", &items, &users),
+        let people = if self.show_ids { Naming::Own(&users) } else { Naming::Hidden };
+        let (matrix, label, columns, page) = match subjects {
+            Subjects::Users => (
+                buffers.by_user(&ratings, users.count())?,
+                ("user", &users),
+                &items,
+                self.page(people, Naming::Own(&items)),
+            ),
+            Subjects::Items => (
+                buffers.by_item(&ratings, items.count())?,
+                ("item", &items),
+                &users,
+                self.page(Naming::Own(&items), people),
+            ),
         };
-        let mut memory = vec![0.0; pca::ratings_memory(columns.count(), request.components)];
+        let mut memory = working_memory(pca::ratings_memory(columns.count(), request.components))?;
         let pca = self.solve(|| pca::of_ratings(&matrix, columns.count(), request, &mut memory))?;
-        if let Some(file) = file {
-            write_scores(&file, &pca, &[label], rows.count(), false, |row, scores, cells| {
-                pca.project_sparse(matrix.row(row), scores);
-                cells.push(rows.get(row).into());
-                None
-            })?;
-        }
+        outputs.write(
+            &pca,
+            || Projection::of_ratings(&pca, &matrix),
+            &[label],
+            |projection, file| page.write(&pca, projection, file),
+        )?;
         let mean = pca.mean().iter().map(|&mean| mean.into());
-        print(&pca, &columns.iter().collect::<Vec<_>>(), mean.collect(), format)
+        print(&pca, &Vec::from_iter(columns.iter()), mean.collect(), format)
+    }
+
+    fn page<'a>(&'a self, rows: Naming<'a>, columns: Naming<'a>) -> ComponentsPage<'a> {
+        ComponentsPage {
+            source: &self.table,
+            is_standardized: self.standardize,
+            rows,
+            columns,
+            label: None,
+        }
     }
 
     fn solve<'a>(
@@ -130,28 +201,26 @@ fn component_names(pca: &Pca) -> Vec<String> {
     (1..=pca.eigenvalues().len()).map(|number| format!("pc{number}")).collect()
 }
 
-/// `project` fills a row's scores, adds its labels to the cells, and gives its error if it has one.
-fn write_scores<'a>(
+fn write_scores(
     file: &OutputFile,
     pca: &Pca,
-    labels: &[&str],
-    rows: usize,
-    with_error: bool,
-    project: impl Fn(usize, &mut [f32], &mut Vec<Cell<'a>>) -> Option<f32>,
+    labels: &[(&str, &NameList)],
+    projection: &Projection,
 ) -> Result<()> {
     let names = component_names(pca);
-    let columns = labels.iter().copied().chain(names.iter().map(String::as_str));
-    let columns: Vec<&str> = columns.chain(with_error.then_some("error")).collect();
+    let columns = labels.iter().map(|(name, _)| *name).chain(names.iter().map(String::as_str));
     file.replace(|out| {
-        let mut report = Report::new(out, Format::Csv, &columns, false)?;
-        let (mut scores, mut cells) = (vec![0.0; names.len()], Vec::new());
-        for row in progress("writing scores", Some(rows as u64)).wrap_iter(0..rows) {
+        let columns = Vec::from_iter(columns.chain(["error"]));
+        let (mut results, mut cells) =
+            (Results::new(out, Format::Csv, &columns, false)?, Vec::new());
+        let progress = progress("writing scores", Some(projection.errors.len() as u64));
+        for (row, error) in progress.wrap_iter(projection.errors.iter().enumerate()) {
             cells.clear();
-            let error = project(row, &mut scores, &mut cells);
-            cells.extend(scores.iter().copied().chain(error).map(Cell::Number));
-            report.row(&cells)?;
+            cells.extend(labels.iter().map(|(_, own)| Cell::Text(own.get(row))));
+            cells.extend(projection.scores(row).iter().chain([error]).copied().map(Cell::Number));
+            results.row(&cells)?;
         }
-        Ok(report.finish()?)
+        Ok(results.finish()?)
     })
 }
 
@@ -160,7 +229,7 @@ fn print(pca: &Pca, columns: &[&str], mean: Vec<f64>, format: Format) -> Result<
         let list = |values: &mut dyn Iterator<Item = f32>| {
             values.map(|value| Cell::from(value).to_json()).collect::<Value>()
         };
-        return Ok(report::print_json(&json!({
+        return Ok(results::print_json(&json!({
             "columns": columns,
             "eigenvalues": list(&mut pca.eigenvalues().iter().copied()),
             "explained": list(&mut pca.explained()),
@@ -183,10 +252,10 @@ fn print(pca: &Pca, columns: &[&str], mean: Vec<f64>, format: Format) -> Result<
     });
     let summary = ["component", "eigenvalue", "explained", "cumulative"];
     if format == Format::Csv {
-        return Ok(report::print(format, &[&summary, columns].concat(), rows)?);
+        return Ok(results::print(format, &[&summary, columns].concat(), rows)?);
     }
-    report::print(format, &summary, rows)?;
-    report::print_text(&format!(
+    results::print(format, &summary, rows)?;
+    results::print_text(&format!(
         "\nreconstruction RMSE {}\n\n",
         Cell::from(pca.reconstruction_rmse()).shown()
     ))?;
@@ -195,14 +264,8 @@ fn print(pca: &Pca, columns: &[&str], mean: Vec<f64>, format: Format) -> Result<
 
 fn print_loadings(pca: &Pca, columns: &[&str], components: &[String]) -> Result<()> {
     let loadings = |column: usize| pca.axes().map(move |axis| axis[column]);
-    let mut shown: Vec<usize> = (0..columns.len()).collect();
-    if shown.len() > LOADINGS_SHOWN {
-        let weights: Vec<f32> = shown
-            .iter()
-            .map(|&column| loadings(column).map(f32::abs).fold(0.0, f32::max))
-            .collect();
-        shown.sort_by(|&first, &second| weights[second].total_cmp(&weights[first]));
-        shown.truncate(LOADINGS_SHOWN);
+    let shown = heaviest_columns(pca, LOADINGS_SHOWN, false);
+    if shown.len() < columns.len() {
         note(format!(
             "note: the {LOADINGS_SHOWN} columns with the largest loadings follow; --format csv or json has all {}",
             columns.len()
@@ -216,5 +279,5 @@ fn print_loadings(pca: &Pca, columns: &[&str], components: &[String]) -> Result<
             .chain(loadings(column).map(Cell::Number))
             .collect::<Vec<_>>()
     });
-    Ok(report::print(Format::Table, &header, rows)?)
+    Ok(results::print(Format::Table, &header, rows)?)
 }

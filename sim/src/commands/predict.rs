@@ -8,7 +8,7 @@ use crate::input::history::History;
 use crate::input::names::NameList;
 use crate::input::pairs::Pairs;
 use crate::model_file::ModelFile;
-use crate::output::report::{self, Cell, Format};
+use crate::output::results::{self, Cell, Format};
 use crate::serving::Serving;
 
 #[derive(Args)]
@@ -69,7 +69,7 @@ impl Predict {
                     model.title(id).into(),
                 ]
             });
-            Ok(report::print(
+            Ok(results::print(
                 format,
                 &model.with_title(&["user", "item", "prediction", "source"]),
                 rows,

@@ -9,7 +9,7 @@ use picorec::{Model, Source, UserId, Workers};
 
 use crate::input::history::History;
 use crate::model_file::ModelFile;
-use crate::output::report::{Cell, Format, Report};
+use crate::output::results::{Cell, Format, Results};
 use crate::output::terminal;
 use crate::serving::{Serving, or_stranger, require_index};
 use crate::shaping::ShapingFlags;
@@ -84,11 +84,7 @@ impl Recommend {
                 (_, Some(history)) => {
                     history.users.iter().map(|name| (name, UserId::UNKNOWN)).collect()
                 }
-                _ => (0..)
-                    .map(UserId)
-                    .map(|user| (model.user_name(user), user))
-                    .take(model.user_names.ends.len())
-                    .collect(),
+                _ => model.users().map(|user| (model.user_name(user), user)).collect(),
             };
             let shown = [
                 ("source", matches!(people[..], [(_, UserId::UNKNOWN), ..])),
@@ -97,7 +93,7 @@ impl Recommend {
                 ("title", !model.titles.ends.is_empty()),
             ];
             let optional = shown.iter().filter(|(_, is_shown)| *is_shown).map(|(name, _)| *name);
-            let mut report = Report::start(
+            let mut results = Results::start(
                 format,
                 &Vec::from_iter(["user", "rank", "item", "score"].into_iter().chain(optional)),
             )?;
@@ -136,10 +132,10 @@ impl Recommend {
                             .filter(|(_, (_, is_shown))| *is_shown)
                             .map(|(cell, _)| cell),
                     );
-                    Ok(report.row(&cells)?)
+                    Ok(results.row(&cells)?)
                 },
             )?;
-            Ok(report.finish()?)
+            Ok(results.finish()?)
         })
     }
 }

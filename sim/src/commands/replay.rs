@@ -11,7 +11,7 @@ use crate::counters::Counters;
 use crate::input::RatingsOptions;
 use crate::input::log::Log;
 use crate::model_file::ModelFile;
-use crate::output::report::{self, Cell, Format};
+use crate::output::results::{self, Cell, Format};
 use crate::output::terminal::{self, counted, note};
 use crate::threads::Threads;
 
@@ -61,10 +61,10 @@ impl Replay {
             .zip(hits)
             .map(|(name, [first, three])| vec![name.into(), share(first), share(three)]);
         match format {
-            Format::Json => report::print_json(
-                &json!({ "events": guesses, "methods": report::json_rows(&columns, rows) }),
+            Format::Json => results::print_json(
+                &json!({ "events": guesses, "methods": results::json_rows(&columns, rows) }),
             )?,
-            _ => report::print(format, &columns, rows)?,
+            _ => results::print(format, &columns, rows)?,
         }
         for (measure, label) in ["hit@1", "hit@3"].into_iter().enumerate() {
             let winners: Vec<_> = names

@@ -5,7 +5,7 @@ use picorec::model::Algorithm;
 use picorec::rank::Scored;
 
 use crate::model_file::ModelFile;
-use crate::output::report::{self, Cell, Format};
+use crate::output::results::{self, Cell, Format};
 
 use crate::serving::{Serving, require_index};
 use crate::training::algorithm_name;
@@ -55,7 +55,7 @@ impl Similar {
         let rows = (1usize..).zip(list).map(|(rank, other)| -> [Cell; 3] {
             [rank.into(), model.user_name(other.id).into(), other.score.into()]
         });
-        Ok(report::print(format, &["rank", "user", "similarity"], rows)?)
+        Ok(results::print(format, &["rank", "user", "similarity"], rows)?)
     }
 
     fn items(&self, model: &Model, name: &str, format: Format) -> Result<()> {
@@ -75,6 +75,6 @@ impl Similar {
                 model.title(other.id).into(),
             ]
         });
-        Ok(report::print(format, &model.with_title(&["rank", "item", "similarity"]), rows)?)
+        Ok(results::print(format, &model.with_title(&["rank", "item", "similarity"]), rows)?)
     }
 }

@@ -2,7 +2,7 @@ use anyhow::Result;
 use clap::Args;
 use picorec::Workers;
 
-use crate::output::report::{self, Cell, Format};
+use crate::output::results::{self, Cell, Format};
 use crate::output::terminal::{counted, note};
 use crate::threads::Threads;
 use crate::training::share;
@@ -78,7 +78,7 @@ impl Simulate {
                 ]
             })
         });
-        Ok(report::print(
+        Ok(results::print(
             format,
             &["policy", "round", "satisfaction", "lowest", "highest", "coverage"],
             rows,

@@ -11,7 +11,7 @@ use picorec::{ItemId, Model};
 
 use crate::model_file::ModelFile;
 use crate::output::file::OutputFile;
-use crate::output::report::{self, Cell, Format, Report};
+use crate::output::results::{self, Cell, Format, Results};
 use crate::output::terminal::{note, printable, quoted};
 use crate::serving::Serving;
 
@@ -51,7 +51,7 @@ impl SurveyCommand {
                         model.title(ItemId(entry.index)).into(),
                     ]
                 });
-                return Ok(report::print(format, &model.with_title(&["rank", "item"]), rows)?);
+                return Ok(results::print(format, &model.with_title(&["rank", "item"]), rows)?);
             }
             let mut answers = self.conduct(model, |item| ask(model, item, &mut input))?;
             answers.sort_by_key(|entry| entry.index);
@@ -102,7 +102,7 @@ impl SurveyCommand {
                 model.title(id).into(),
             ]
         });
-        Ok(report::print(format, &model.with_title(&["rank", "item", "score", "source"]), rows)?)
+        Ok(results::print(format, &model.with_title(&["rank", "item", "score", "source"]), rows)?)
     }
 }
 
@@ -149,10 +149,10 @@ fn ask(model: &Model, item: ItemId, input: &mut io::StdinLock) -> Result<Reply> 
 fn save(model: &Model, answers: &[Entry], output: &OutputFile) -> Result<()> {
     output.replace(|out| {
         let value = if model.prior.is_for_events() { "count" } else { "rating" };
-        let mut report = Report::new(out, Format::Csv, &["item", value], false)?;
+        let mut results = Results::new(out, Format::Csv, &["item", value], false)?;
         answers.iter().try_for_each(|entry| {
-            report.row(&[model.item_name(ItemId(entry.index)).into(), entry.value.into()])
+            results.row(&[model.item_name(ItemId(entry.index)).into(), entry.value.into()])
         })?;
-        Ok(report.finish()?)
+        Ok(results.finish()?)
     })
 }

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 use picorec::Model;
 use picorec::factors::{Epoch, Trial};
@@ -10,7 +10,7 @@ use crate::input::catalogue::Catalogue;
 use crate::input::ratings::Dataset;
 use crate::model_file;
 use crate::output::file::OutputFile;
-use crate::output::report::{self, Cell, Format};
+use crate::output::results::{self, Cell, Format};
 use crate::output::terminal::{counted, note};
 use crate::testing::Test;
 use crate::threads::Threads;
@@ -77,23 +77,14 @@ impl Train {
         let test_ratings = test
             .as_ref()
             .map(|test| test.renumbered_for(dataset.users.view(), dataset.items.view()));
-        let catalogue = self
-            .items
-            .as_ref()
-            .map(|path| Catalogue::read(path, dataset.items.view(), &self.reading.text))
-            .transpose()?;
-        let algo = self.algo.unwrap_or(self.settings.default_algo(&dataset));
-        ensure!(
-            self.settings.ips.is_none() || algo.takes_weights(),
-            "--ips needs --algo als or --algo implicit"
-        );
-        self.settings.note_unused(&[algo]);
+        let catalogue = Catalogue::read_if(&self.items, dataset.items.view(), &self.reading.text)?;
+        let algo = self.settings.choose(self.algo, &dataset)?;
 
         let (mut epochs, mut trials) = (Vec::new(), Vec::new());
         let mut observe = |step: Step| match step {
             Step::Epoch(epoch, model) => epochs.push((
                 *epoch,
-                model.zip(test_ratings.as_ref()).map(|(model, test)| model.errors(test).rmse()),
+                test_ratings.as_ref().and_then(|test| Some(model()?.errors(test).rmse())),
             )),
             Step::Tried(trial) => trials.push(*trial),
             _ => step.in_words().into_iter().for_each(note),
@@ -105,7 +96,7 @@ impl Train {
                 test.as_ref().map(|test| test_in_words(&model, test, threads)).transpose()?;
             Ok(model_file::save_and_describe(&model, output)? + &figure.unwrap_or_default())
         })?;
-        print_steps(&epochs, &trials, test.is_some() && algo == Algo::Sgd, format)?;
+        print_steps(&epochs, &trials, test.is_some(), format)?;
         note(summary + &epochs_in_words(&epochs));
         Ok(())
     }
@@ -130,7 +121,7 @@ fn print_steps(
         let rows = trials.iter().map(|trial| -> [Cell; 3] {
             [trial.confidence.into(), trial.regularization.into(), trial.ndcg.into()]
         });
-        report::print(format, &["alpha", "reg", "holdout_ndcg_at_10"], rows)?;
+        results::print(format, &["alpha", "reg", "holdout_ndcg_at_10"], rows)?;
     } else if !epochs.is_empty() || format != Format::Table {
         print_epochs(epochs, has_test_file, format)?;
     }
@@ -152,7 +143,7 @@ fn print_epochs(
             (*test_rmse).into(),
         ]
     });
-    Ok(report::print(format, &columns[..4 + usize::from(has_test_file)], rows)?)
+    Ok(results::print(format, &columns[..4 + usize::from(has_test_file)], rows)?)
 }
 
 fn epochs_in_words(epochs: &[(Epoch, Option<f32>)]) -> String {

@@ -1,7 +1,7 @@
 //! A catalogue: a row to each item, with its id, maybe a title, and its attributes.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use picorec::model::Names;
@@ -99,6 +99,14 @@ impl Catalogue {
         let title_column =
             title.map(|title| roles::plain(&table.column_name(title))).unwrap_or_default();
         Ok(Self { name: table.name, ids, id_column, title_column, rows, titles, columns })
+    }
+
+    pub fn read_if(
+        path: &Option<PathBuf>,
+        known: Names<'_>,
+        options: &TextOptions,
+    ) -> Result<Option<Self>> {
+        path.as_ref().map(|path| Self::read(path, known, options)).transpose()
     }
 
     /// Refuses a catalogue of other items altogether.

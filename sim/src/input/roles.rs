@@ -103,6 +103,13 @@ pub fn is_known(name: &str) -> bool {
     Role::ALL.iter().any(|role| role.fit(name).is_some())
 }
 
+/// Whether a column may hold people's ids. It errs towards yes.
+pub fn may_name_people(name: &str) -> bool {
+    let others = "id name names email subject patient participant employee owner operator who card";
+    let mut words = Role::User.words().split(' ').chain(others.split(' '));
+    Role::User.fit(name).is_some() || words.any(|word| parts(name).iter().any(|part| part == word))
+}
+
 pub fn is_total(name: &str) -> bool {
     matches!(plain(name).as_str(), "total" | "totals" | "grandtotal" | "sum")
 }

@@ -1,12 +1,13 @@
 //! A table of measurements for PCA.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
 use super::TextOptions;
 use super::names::NameList;
-use super::roles::Role;
+use super::roles::{self, Role};
 use super::table::Table;
 use crate::output::terminal::{counted, listed, note, quoted};
 
@@ -14,25 +15,33 @@ use crate::output::terminal::{counted, listed, note, quoted};
 /// leave the range of an f32.
 const SPREADS: std::ops::RangeInclusive<f64> = 1e-15..=1e14;
 
+const MAX_GROUPS: usize = 20;
+
 pub struct Samples {
-    pub columns: Vec<String>,
+    pub columns: NameList,
     /// Row after row, less `origin`. An f32 has too few digits to hold a large offset as well.
     pub values: Vec<f32>,
     /// The first row.
     pub origin: Vec<f64>,
     /// The columns that were left out, with their cells if those were asked for.
     pub labels: Vec<(String, NameList)>,
+    /// Each row's line in the file, likewise.
+    pub lines: Vec<u64>,
+    /// The position in `labels` of the column that was named as the label.
+    label: Option<usize>,
 }
 
 impl Samples {
-    /// Uses the `wanted` columns, or else all that hold numbers, less the `ignored`.
+    /// Uses the `wanted` columns, or else all that hold numbers, less the `ignored` and the `label`.
     pub fn read(
         path: &Path,
         wanted: &[String],
         ignored: &[String],
+        label: Option<&String>,
         keep_labels: bool,
         options: &TextOptions,
     ) -> Result<Self> {
+        let ignored = &[ignored, label.map_or(&[], std::slice::from_ref)].concat();
         let table = Table::open(path, options, &[wanted, ignored].concat())?;
         ensure!(!table.sample.is_empty(), "{} has a header and no rows", table.name);
         let used = choose_columns(&table, wanted, ignored)?;
@@ -41,8 +50,12 @@ impl Samples {
         let left_out: Vec<usize> =
             (0..table.min_cells).filter(|&column| !is_used[column]).collect();
 
+        let label = label.map(|label| table.column(label)).transpose()?;
+        let names = Vec::from_iter(used.iter().map(|&column| table.column_name(column)));
         let mut samples = Self {
-            columns: used.iter().map(|&column| table.column_name(column)).collect(),
+            columns: NameList::of(names.iter().map(String::as_str))?,
+            lines: Vec::new(),
+            label: left_out.iter().position(|&column| Some(column) == label),
             values: Vec::new(),
             origin: Vec::new(),
             labels: left_out
@@ -71,6 +84,7 @@ impl Samples {
                 *spread = spread.max((number - origin).abs());
                 samples.values.push((number - origin) as f32);
             }
+            samples.lines.extend(keep_labels.then(|| row.line()));
             for (&column, (_, cells)) in
                 left_out.iter().zip(&mut samples.labels).filter(|_| keep_labels)
             {
@@ -91,12 +105,28 @@ impl Samples {
         Ok(samples)
     }
 
-    pub fn rows(&self) -> usize {
-        self.values.len() / self.columns.len()
+    /// The column that was named as the label, or else the first that sorts the rows into a few
+    /// groups and is not one of people.
+    pub fn label(&self) -> Option<(&str, &NameList)> {
+        let is_grouping = |(name, cells): &&(String, NameList)| {
+            let mut groups = HashSet::new();
+            let most = MAX_GROUPS.min(cells.count() / 2);
+            !roles::may_name_people(name)
+                && cells.iter().all(|cell| !groups.insert(cell) || groups.len() <= most)
+                && groups.len() > 1
+        };
+        let chosen = self.label.map(|at| &self.labels[at]);
+        let (name, cells) = chosen.or_else(|| self.labels.iter().find(is_grouping))?;
+        Some((name, cells))
+    }
+
+    fn rows(&self) -> usize {
+        self.values.len() / self.columns.count()
     }
 
     fn summary(&self, table: &Table, skipped: usize) -> String {
-        let (rows, columns) = (counted(self.rows(), "row"), counted(self.columns.len(), "column"));
+        let (rows, columns) =
+            (counted(self.rows(), "row"), counted(self.columns.count(), "column"));
         let mut summary =
             format!("read {}: {rows} of {columns} ({})", table.name, table.form_in_words());
         if !self.labels.is_empty() {

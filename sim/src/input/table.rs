@@ -234,6 +234,10 @@ impl Row<'_> {
         }
     }
 
+    pub fn line(&self) -> u64 {
+        self.records.line()
+    }
+
     /// Names the file, the line, the column and the cell, and then the `problem`.
     #[cold]
     pub fn error(&self, column: usize, problem: impl Display) -> Error {

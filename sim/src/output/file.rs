@@ -30,8 +30,16 @@ impl<'a> OutputFile<'a> {
         Ok(Self { path, target })
     }
 
-    pub fn is_same_as(&self, other: &OutputFile) -> bool {
-        self.target == other.target
+    /// [`Self::check`] for another output of the same command, if there is one.
+    pub fn check_second(
+        &self,
+        path: Option<&'a Path>,
+        inputs: &[Option<&Path>],
+    ) -> Result<Option<Self>> {
+        let Some(path) = path else { return Ok(None) };
+        let second = Self::check(path, inputs)?;
+        ensure!(second.target != self.target, "two outputs name one file, {}", path.display());
+        Ok(Some(second))
     }
 
     pub fn replace(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {

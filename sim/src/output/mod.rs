@@ -3,5 +3,5 @@
 pub mod c_source;
 pub mod canvas;
 pub mod file;
-pub mod report;
+pub mod results;
 pub mod terminal;

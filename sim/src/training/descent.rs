@@ -36,7 +36,7 @@ impl Training<'_> {
             progress.set_position(epoch.number.into());
             progress
                 .set_message(format!("epoch {}, train RMSE {:.4}", epoch.number, epoch.train_rmse));
-            (self.observe)(Step::Epoch(epoch, Some(predictor)));
+            (self.observe)(Step::Epoch(epoch, Box::new(|| Some(*predictor))));
         };
         match model.fit_with(
             &mut ratings,

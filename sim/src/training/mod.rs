@@ -8,7 +8,7 @@ pub use buffers::{RatedBuffers, SparseBuffers, store};
 pub use settings::{Algo, Settings, algorithm_name, share, within};
 
 use anyhow::{Result, ensure};
-use picorec::factors::{self, Als, Epoch, Implicit, Observations, Predictor, Trial};
+use picorec::factors::{self, Als, Epoch, Implicit, Observations, Predictor, Progress, Trial};
 use picorec::model::{Algorithm, Feedback, Survey};
 use picorec::neighbours::Nearest;
 use picorec::ratings::Scale;
@@ -44,15 +44,26 @@ macro_rules! padded {
 
 /// What training has to report.
 pub enum Step<'a> {
-    /// Only `sgd` has a model to show before the end.
-    Epoch(&'a Epoch, Option<&'a Predictor<'a>>),
+    /// Of `als` or `sgd`, with a way to get the model so far.
+    Epoch(&'a Epoch, Box<dyn FnOnce() -> Option<Predictor<'a>> + 'a>),
+    /// Of `implicit`, which has no error to report.
+    Swept(u32, &'a Predictor<'a>),
     Tried(&'a Trial),
     Chose(&'a Trial),
     /// The power that the inverse propensities were raised to.
     Weighed(f32),
 }
 
-impl Step<'_> {
+impl<'a> Step<'a> {
+    /// The number of an epoch, and the model after it.
+    pub fn into_model(self) -> Option<(u32, Predictor<'a>)> {
+        match self {
+            Self::Epoch(epoch, model) => Some((epoch.number, model()?)),
+            Self::Swept(number, model) => Some((number, *model)),
+            _ => None,
+        }
+    }
+
     /// What a user should know of how the model came about.
     pub fn in_words(&self) -> Option<String> {
         match *self {
@@ -68,7 +79,7 @@ impl Step<'_> {
             Self::Weighed(power) => {
                 Some(format!("training weighs each row by 1 / propensity to the power {power:.2}"))
             }
-            Self::Epoch(..) | Self::Tried(_) => None,
+            Self::Epoch(..) | Self::Swept(..) | Self::Tried(_) => None,
         }
     }
 }
@@ -239,9 +250,9 @@ impl Training<'_> {
             working_memory(als.memory(data))?,
             terminal::progress("training", Some(als.sweeps.into())),
         );
-        let predictor = als.fit(data, &mut memory, self.threads, &mut |epoch| {
+        let predictor = als.fit(data, &mut memory, self.threads, &mut |epoch, snapshot| {
             progress.inc(1);
-            (self.observe)(Step::Epoch(epoch, None));
+            (self.observe)(Step::Epoch(epoch, Box::new(|| snapshot.predictor().ok())));
         })?;
         drop(progress);
         then(predictor)
@@ -263,12 +274,13 @@ impl Training<'_> {
             &mut memory,
             &mut picorec::seeded(seed),
             self.threads,
-            &mut |trial| {
-                progress.set_message(format!(
-                    "tried α {}, λ {:.1}",
-                    trial.confidence, trial.regularization
-                ));
-                (self.observe)(Step::Tried(trial));
+            &mut |step| match step {
+                Progress::Tried(trial) => {
+                    let Trial { confidence, regularization, .. } = trial;
+                    progress.set_message(format!("tried α {confidence}, λ {regularization:.1}"));
+                    (self.observe)(Step::Tried(trial));
+                }
+                Progress::Swept(number, model) => (self.observe)(Step::Swept(number, model)),
             },
         )?;
         drop(progress);

@@ -1,5 +1,6 @@
 //! The algorithms and their flags.
 
+use anyhow::ensure;
 use clap::{Args, ValueEnum};
 use picorec::model::Algorithm;
 
@@ -30,6 +31,11 @@ pub enum Algo {
 }
 
 impl Algo {
+    /// What a model of this data has to beat.
+    pub fn baselines(dataset: &Dataset) -> &'static [Self] {
+        if dataset.is_events { &[Self::Popular] } else { &[Self::Baseline, Self::Popular] }
+    }
+
     pub fn takes_weights(self) -> bool {
         matches!(self, Self::Als | Self::Implicit)
     }
@@ -97,6 +103,17 @@ impl Settings {
             (false, false) if self.reg.is_none() => Algo::Als,
             _ => Algo::Sgd,
         }
+    }
+
+    /// The one algorithm to train, checked against the other flags.
+    pub fn choose(&self, given: Option<Algo>, dataset: &Dataset) -> anyhow::Result<Algo> {
+        let algo = given.unwrap_or(self.default_algo(dataset));
+        ensure!(
+            self.ips.is_none() || algo.takes_weights(),
+            "--ips needs --algo als or --algo implicit"
+        );
+        self.note_unused(&[algo]);
+        Ok(algo)
     }
 
     pub fn estimates_propensities(&self) -> bool {

@@ -36,7 +36,7 @@ fn first_variance(rank: usize) -> f32 {
 /// let entries = [(0, 5.0), (1, 1.0), (0, 5.0)].map(|(index, value)| Entry { index, value });
 /// let data = Observations { by_user: Sparse::new(&[2, 3], &entries), items: 2, ..Default::default() };
 /// let mut memory = vec![0.0; Als::default().memory(&data)];
-/// let model = Als::default().fit(&data, &mut memory, &OneThread, &mut |_| {})?;
+/// let model = Als::default().fit(&data, &mut memory, &OneThread, &mut |_, _| {})?;
 /// assert!(model.predict(UserId(1), ItemId(1)).rating < model.predict(UserId(1), ItemId(0)).rating);
 /// # Ok::<(), picorec::factors::FactorsError>(())
 /// ```
@@ -81,7 +81,7 @@ impl Als {
         data: &Observations<'_>,
         memory: &'a mut [f32],
         workers: &impl Workers,
-        observe: &mut dyn FnMut(&Epoch),
+        observe: &mut dyn FnMut(&Epoch, Snapshot<'_>),
     ) -> Result<Predictor<'a>, FactorsError> {
         data.check()?;
         if !(1..=Self::MAX_RANK).contains(&self.rank) || self.sweeps == 0 {
@@ -97,7 +97,7 @@ impl Als {
         data: &Observations<'_>,
         memory: &'a mut [f32],
         workers: &impl Workers,
-        observe: &mut dyn FnMut(&Epoch),
+        observe: &mut dyn FnMut(&Epoch, Snapshot<'_>),
     ) -> Result<Predictor<'a>, FactorsError> {
         let mut arena = Arena::new(memory);
         let scale = Scale::of_values(data.by_user.entries.iter().map(|entry| entry.value));
@@ -131,9 +131,27 @@ impl Als {
             expected.is_finite().then_some(()).ok_or(FactorsError::Diverged)?;
             noise = if expected > LEAST_NOISE { expected } else { LEAST_NOISE };
             let train_rmse = sqrt(noise) * scale.deviation;
-            observe(&Epoch { number, planned: Some(self.sweeps), train_rmse, holdout_rmse: None });
+            observe(
+                &Epoch { number, planned: Some(self.sweeps), train_rmse, holdout_rmse: None },
+                Snapshot { sides: [&users, &items], rank: self.rank, scale, memory: results },
+            );
         }
         balance::finish([&users, &items], self.rank, scale, Arena::new(results))
+    }
+}
+
+/// [`Als`] after a sweep. Making a model of it takes time, so that is left until one is asked for.
+pub struct Snapshot<'a> {
+    sides: [&'a Beliefs<'a>; 2],
+    rank: usize,
+    scale: Scale,
+    memory: &'a mut [f32],
+}
+
+impl<'a> Snapshot<'a> {
+    /// The model that training would give if it stopped here.
+    pub fn predictor(self) -> Result<Predictor<'a>, FactorsError> {
+        balance::finish(self.sides, self.rank, self.scale, Arena::new(self.memory))
     }
 }
 

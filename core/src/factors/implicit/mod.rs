@@ -53,6 +53,15 @@ pub struct ImplicitModel<'a> {
     pub settings: Trial,
 }
 
+/// How [`Implicit::fit`] is getting on.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress<'a> {
+    /// Settings were tried on the holdout.
+    Tried(&'a Trial),
+    /// The model after this many sweeps with the settings that were chosen, with its rows padded.
+    Swept(u32, &'a Predictor<'a>),
+}
+
 impl Implicit {
     /// How long the memory for [`Self::fit`] must be, with rows of `K` values.
     pub const fn memory<const K: usize>(&self, data: &Observations<'_>) -> usize {
@@ -69,15 +78,15 @@ impl Implicit {
         self.confidence.is_some() && self.regularization.is_some()
     }
 
-    /// Trains with rows padded to `K`, a multiple of 8, and calls `observe` after each trial of
-    /// settings. No result depends on the padding or on the workers.
+    /// Trains with rows padded to `K`, a multiple of 8. No result depends on the padding or on the
+    /// workers.
     pub fn fit<'a, const K: usize>(
         &self,
         data: &Observations<'_>,
         memory: &'a mut [f32],
         rng: &mut (impl Rng + Clone),
         workers: &impl Workers,
-        observe: &mut dyn FnMut(&Trial),
+        observe: &mut dyn FnMut(Progress<'_>),
     ) -> Result<ImplicitModel<'a>, FactorsError> {
         const { assert!(K.is_multiple_of(8), "rows are whole SIMD vectors") };
         data.check()?;
@@ -100,7 +109,7 @@ impl Implicit {
         // λ is worked out again, as it grows with the events that the search held out.
         let (steps, ndcg) = searched.unwrap_or_default();
         let settings = Trial { ndcg, ..tune::guess(self, &events, steps) };
-        tables.train(&events, &settings, self.sweeps, rng, workers);
+        tables.train(&events, &settings, self.sweeps, rng, workers, observe);
 
         let feedback = Feedback::Events {
             confidence: settings.confidence * events.gain,
@@ -209,6 +218,7 @@ impl<'a, const K: usize> Tables<'a, K> {
         sweeps: u32,
         rng: &mut impl Rng,
         workers: &impl Workers,
+        observe: &mut dyn FnMut(Progress<'_>),
     ) {
         self.users.fill([0.0; K]);
         for row in &mut *self.items {
@@ -216,7 +226,7 @@ impl<'a, const K: usize> Tables<'a, K> {
                 .take(self.rank)
                 .for_each(|factor| *factor = 2.0 * START * random::signed_unit(rng));
         }
-        for _ in 0..sweeps {
+        for done in 0..sweeps {
             for (side, (matrix, usual_root)) in
                 events.sides.iter().zip(events.usual_roots).enumerate()
             {
@@ -232,6 +242,7 @@ impl<'a, const K: usize> Tables<'a, K> {
                 solve::Solver { other, gram: self.gram, confidence, growth }
                     .solve(own, matrix, workers);
             }
+            observe(Progress::Swept(done + 1, &self.predictor()));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use rand_core::Rng;
 
-use super::{Events, Implicit, Tables};
+use super::{Events, Implicit, Progress, Tables};
 use crate::arena::Arena;
 use crate::factors::axes::axes_memory;
 use crate::factors::{FactorsError, Observations, Predictor, turn_to_principal_axes};
@@ -63,7 +63,7 @@ pub(super) fn search<const K: usize>(
     mut arena: Arena<'_>,
     rng: &mut (impl Rng + Clone),
     workers: &impl Workers,
-    observe: &mut dyn FnMut(&Trial),
+    observe: &mut dyn FnMut(Progress<'_>),
 ) -> Result<Option<(Steps, Option<f32>)>, FactorsError> {
     let holdout = Holdout { all: data.by_user, salt: rng.next_u32() };
     let judges = (0..data.users()).filter(|&user| holdout.of(user).next().is_some());
@@ -79,7 +79,14 @@ pub(super) fn search<const K: usize>(
         }
         let mut trial = guess(given, &events, steps);
         // The same start for each, so that they differ by their settings alone.
-        tables.train(&events, &trial, given.sweeps.min(TRIAL_SWEEPS), &mut rng.clone(), workers);
+        tables.train(
+            &events,
+            &trial,
+            given.sweeps.min(TRIAL_SWEEPS),
+            &mut rng.clone(),
+            workers,
+            &mut |_| {},
+        );
         turn_to_principal_axes(
             tables.users.as_flattened_mut(),
             tables.items.as_flattened_mut(),
@@ -89,7 +96,7 @@ pub(super) fn search<const K: usize>(
         let model = tables.predictor();
         trial.ndcg =
             Some(holdout.ndcg(&model, &ScanOrder::new(&model, memory)?, &events.sides[0], workers));
-        observe(&trial);
+        observe(Progress::Tried(&trial));
         Ok(Some(trial))
     };
 

@@ -116,12 +116,12 @@ pub fn print<'a>(
     columns: &[&str],
     rows: impl IntoIterator<Item = impl AsRef<[Cell<'a>]>>,
 ) -> io::Result<()> {
-    let mut report = Report::start(format, columns)?;
-    rows.into_iter().try_for_each(|row| report.row(row.as_ref()))?;
-    report.finish()
+    let mut results = Results::start(format, columns)?;
+    rows.into_iter().try_for_each(|row| results.row(row.as_ref()))?;
+    results.finish()
 }
 
-pub struct Report<W: Write> {
+pub struct Results<W: Write> {
     style: Style<W>,
     columns: usize,
 }
@@ -132,14 +132,14 @@ enum Style<W: Write> {
     Json { out: W, keys: Vec<String>, started: bool },
 }
 
-impl Report<BufWriter<StdoutLock<'static>>> {
+impl Results<BufWriter<StdoutLock<'static>>> {
     pub fn start(format: Format, columns: &[&str]) -> io::Result<Self> {
         let out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         Self::new(out, format, columns, io::stdout().is_terminal())
     }
 }
 
-impl<W: Write> Report<W> {
+impl<W: Write> Results<W> {
     pub fn new(out: W, format: Format, columns: &[&str], on_terminal: bool) -> io::Result<Self> {
         let style = match format {
             Format::Table => {
@@ -156,11 +156,11 @@ impl<W: Write> Report<W> {
                 Style::Json { out, keys, started: false }
             }
         };
-        let mut report = Self { style, columns: columns.len() };
+        let mut results = Self { style, columns: columns.len() };
         if format != Format::Json {
-            report.row(&columns.iter().map(|&column| column.into()).collect::<Vec<_>>())?;
+            results.row(&columns.iter().map(|&column| column.into()).collect::<Vec<_>>())?;
         }
-        Ok(report)
+        Ok(results)
     }
 
     /// Cells past the last column are left out, so that a column at the end can be optional.
