@@ -5,6 +5,8 @@ use picorec::model::Algorithm;
 use picorec::neighbours::{Nearest, Slot};
 use picorec::{Model, image};
 
+use crate::output::terminal::listed;
+
 /// What the firmware itself may take when it serves any kind of model. Its tests hold it to these.
 pub const FIRMWARE_FLASH: u64 = 32 << 10;
 pub const FIRMWARE_RAM: u64 = 4 << 10;
@@ -60,6 +62,46 @@ impl Board {
             Self::Host => (1 << 40, 1 << 40),
         };
         Memory { flash: flash << 10, ram: ram << 10 }
+    }
+
+    /// Says what would fit. Each of `steps` is a flag, if it applies, and the model with it and
+    /// all before it.
+    pub fn refusal(self, device: &Model, steps: &[(bool, &str, Model)]) -> String {
+        let (needed, has) = (Memory::needed_by(device), self.memory());
+        let steps: Vec<_> = steps.iter().filter(|(applies, ..)| *applies).collect();
+        let mut remedies = Vec::new();
+        match steps.iter().position(|(.., model)| Memory::needed_by(model).fits(self)) {
+            Some(last) => remedies.push(
+                Vec::from_iter(steps[..=last].iter().map(|(_, flag, _)| *flag)).join(" and "),
+            ),
+            None => {
+                let smallest = steps.last().map_or(device, |(.., model)| model);
+                let excess = Memory::needed_by(smallest).flash.saturating_sub(has.flash);
+                let quads_over = excess.div_ceil(4 * smallest.item_count().max(1) as u64) as usize;
+                remedies.push(match smallest.predictor.rank.div_ceil(4).checked_sub(quads_over) {
+                    Some(quads @ 1..) => format!(
+                        "training at --rank {} and exporting with --int8 --no-titles",
+                        4 * quads
+                    ),
+                    _ if smallest.slots_needed() > 0 => "training with --algo als".into(),
+                    _ => "training on fewer items".into(),
+                });
+            }
+        }
+        let boards = Board::value_variants()
+            .iter()
+            .filter(|&&board| board != Board::Host && needed.fits(board));
+        remedies.extend(boards.map(|board| format!("--board {}", board.name())));
+        format!(
+            "with the firmware, the model needs {} bytes of flash and {} of RAM, and the {} has {} and {}. \
+             Any of these would fit: {}",
+            needed.flash,
+            needed.ram,
+            self.name(),
+            has.flash,
+            has.ram,
+            listed(remedies.into_iter()),
+        )
     }
 
     pub fn name(self) -> String {

@@ -2,12 +2,12 @@
 
 use std::fs::{File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use embedded_storage::nor_flash::{ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
 use picorec::profile::Size;
 
+use crate::output::file::OutputFile;
 use crate::output::terminal::note;
 
 const BYTES: usize = Size::CONSOLE_FLASH;
@@ -19,13 +19,14 @@ pub struct FlashFile {
 
 impl FlashFile {
     /// Makes a blank one if there is none. A file of anything else is left alone.
-    pub fn open(path: &Path) -> Result<Self> {
-        let name = path.display();
+    pub fn open(output: &OutputFile) -> Result<Self> {
+        let (path, name) = (output.path, output.path.display());
+        if path.metadata().map_or(true, |old| old.len() == 0) {
+            output.replace(|out| Ok(out.write_all(&[0xFF; BYTES])?))?;
+        }
         let file = File::options()
             .read(true)
             .write(true)
-            .create(true)
-            .truncate(false)
             .open(path)
             .with_context(|| format!("cannot open {name}"))?;
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
@@ -41,19 +42,11 @@ impl FlashFile {
         let has_header = cells
             .chunks(BYTES / 2)
             .any(|half| half.iter().zip(b"PRJ").filter(|(byte, own)| byte == own).count() >= 2);
-        let is_ours =
-            erased == cells.len() || (cells.len() == BYTES && (has_header || erased + 256 > BYTES));
         ensure!(
-            is_ours && cells.len() <= BYTES,
+            cells.len() == BYTES && (has_header || erased + 256 > BYTES),
             "{name} is not a picorec flash file: name one, or a new file"
         );
-
-        let mut flash = Self { file, cells };
-        if flash.cells.len() < BYTES {
-            flash.cells = vec![0xFF; BYTES];
-            flash.store(0, BYTES).with_context(|| format!("cannot write {name}"))?;
-        }
-        Ok(flash)
+        Ok(Self { file, cells })
     }
 
     fn store(&mut self, start: usize, len: usize) -> io::Result<()> {

@@ -20,7 +20,7 @@ mod projection;
 pub mod serving;
 mod shaping;
 mod splits;
-mod testing;
+pub mod testing;
 pub mod threads;
 pub mod training;
 mod world;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::Args;
 use picorec::factors::Side;
+use picorec::image::ImageError;
 use picorec::{ItemId, Model, image};
 use zerocopy::IntoBytes;
 
@@ -44,7 +45,8 @@ impl ModelFile {
     pub fn open_as_stored(&self, then: impl FnOnce(&Model) -> Result<()>) -> Result<()> {
         let name = self.path.display();
         let (words, len) = self.read().with_context(|| format!("cannot read {name}"))?;
-        then(&image::open(&words.as_bytes()[..len]).with_context(|| name.to_string())?)
+        let model = image::open(&words.as_bytes()[..len]).and_then(with_parts_that_agree);
+        then(&model.with_context(|| name.to_string())?)
     }
 
     /// As stored, with `--items`, and with what an export packed also spelled out: names as text,
@@ -82,21 +84,46 @@ impl ModelFile {
     /// The file's bytes, held in words for their alignment, and how many there are.
     fn read(&self) -> std::io::Result<(Vec<u32>, usize)> {
         let mut file = File::open(&self.path)?;
-        let mut words = vec![0; file.metadata()?.len() as usize / 4 + 16];
-        let mut len = 0;
+        // The first word comes alone, so that a huge file of something else is refused at once.
+        let (mut words, mut len) = (vec![0], 0);
         loop {
-            // One word comes first, so that a huge file of something else is refused at once.
-            let end = if len == 0 { 4 } else { words.len() * 4 };
-            let count = file.read(&mut words.as_mut_bytes()[len..end])?;
+            let count = file.read(&mut words.as_mut_bytes()[len..])?;
             len += count;
-            if count == 0 || words.as_bytes()[0] != image::MAGIC[0] {
+            if count == 0 || !image::MAGIC.starts_with(&words.as_bytes()[..len.min(4)]) {
                 return Ok((words, len));
             }
-            if len == words.len() * 4 {
+            if len == 4 {
+                let first = words[0];
+                words = vec![0; file.metadata()?.len() as usize / 4 + 16];
+                words[0] = first;
+            } else if len == words.len() * 4 {
                 words.resize(words.len() * 2, 0);
             }
         }
     }
+}
+
+/// The core answers whatever a model's parts hold. The commands count on each part being whole.
+fn with_parts_that_agree(model: Model) -> Result<Model, ImageError> {
+    let (predictor, items, users) =
+        (&model.predictor, model.item_count(), model.user_names.ends.len());
+    let (floats, bytes) = (predictor.items.biases.len(), model.int8.count());
+    let of_items = [
+        floats + bytes,
+        model.item_counts.len(),
+        model.item_noise.len(),
+        model.titles.ends.len(),
+        model.by_item.row_count(),
+    ];
+    let of_users =
+        [predictor.users.biases.len(), model.rated.ends.len(), model.by_user.row_count()];
+    let agree = items > 0
+        && model.item_names.ends.len() + model.item_numbers.len() == items
+        && (predictor.rank == 0 || floats + bytes > 0)
+        && of_items.iter().all(|&len| len == 0 || len == items)
+        && of_users.iter().all(|&len| len == 0 || len == users)
+        && model.rated.ends.is_sorted();
+    if agree { Ok(model) } else { Err(ImageError::Inconsistent) }
 }
 
 pub fn save(model: &Model, file: &OutputFile) -> Result<()> {

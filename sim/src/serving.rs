@@ -3,10 +3,16 @@
 use anyhow::{Context, Result, ensure};
 use picorec::model::{Names, Recommender};
 use picorec::neighbours::Slot;
-use picorec::{Errors, ItemId, Model, Prediction, Rating, UserId};
+use picorec::{ItemId, Model, Prediction, Source, UserId, Workers};
 
 use crate::input::lookalikes;
 use crate::output::terminal;
+use crate::threads::Threads;
+
+/// From this many, it pays to prepare for their lists.
+const MANY_PEOPLE: usize = 8;
+/// Fewer predictions are not worth a thread.
+const LEAST_JOB: usize = 4096;
 
 /// What commands need of a model beyond the core's own methods.
 pub trait Serving<'a> {
@@ -20,6 +26,8 @@ pub trait Serving<'a> {
     /// `columns`, and "title" if the model has titles.
     fn with_title(&self, columns: &[&'static str]) -> Vec<&'static str>;
     fn slots(&self) -> Vec<Slot>;
+    /// For the lists of this many people.
+    fn slots_to_list(&self, people: usize) -> Vec<Slot>;
     fn room_to_fold_in(&self) -> Vec<f32>;
     fn recommender_that<'r>(
         &'r self,
@@ -27,8 +35,8 @@ pub trait Serving<'a> {
         slots: &'r mut [Slot],
     ) -> Result<Recommender<'r>>;
     /// One prediction to each pair, in order.
-    fn predict_all(&self, pairs: &[(UserId, ItemId)]) -> Result<Vec<Prediction>>;
-    fn test_on(&self, test: &[Rating]) -> Result<Errors>;
+    fn predict_all(&self, pairs: &[(UserId, ItemId)], threads: &Threads)
+    -> Result<Vec<Prediction>>;
 }
 
 fn find(names: Names, name: &str, kind: &str) -> Result<u32> {
@@ -105,36 +113,44 @@ impl<'a> Serving<'a> for Model<'a> {
         }?)
     }
 
+    fn slots_to_list(&self, people: usize) -> Vec<Slot> {
+        let mut slots = self.slots();
+        if people >= MANY_PEOPLE {
+            slots.resize(slots.len().max(self.slots_for_many_lists()), Slot::EMPTY);
+        }
+        slots
+    }
+
     fn room_to_fold_in(&self) -> Vec<f32> {
         vec![0.0; Model::newcomer_memory(self.predictor.rank)]
     }
 
-    fn predict_all(&self, pairs: &[(UserId, ItemId)]) -> Result<Vec<Prediction>> {
-        let mut slots = self.slots();
-        let mut recommender = self.recommender(&mut slots)?;
-        let stranger = recommender.predict(UserId::UNKNOWN, ItemId::UNKNOWN);
-        let mut predictions = vec![stranger; pairs.len()];
-        let mut order: Vec<usize> = (0..pairs.len()).collect();
+    fn predict_all(
+        &self,
+        pairs: &[(UserId, ItemId)],
+        threads: &Threads,
+    ) -> Result<Vec<Prediction>> {
+        let mut order = Vec::from_iter(0..pairs.len() as u32);
         if self.slots_needed() > 0 {
             // Each person's neighbours are then found once.
-            order.sort_by_key(|&row| pairs[row].0);
+            order.sort_by_key(|&row| pairs[row as usize].0);
         }
         let progress = terminal::progress("predicting", Some(pairs.len() as u64));
-        for rows in order.chunks(1024) {
-            for &row in rows {
-                predictions[row] = recommender.predict(pairs[row].0, pairs[row].1);
-            }
-            progress.inc(rows.len() as u64);
+        let mut jobs = Vec::from_iter(
+            order.chunks(threads.share(pairs.len(), LEAST_JOB)).map(|rows| (rows, Ok(Vec::new()))),
+        );
+        threads.run(&mut jobs, |(rows, outcome)| {
+            *outcome = self.recommender(&mut self.slots()).map(|mut recommender| {
+                let batches = rows.chunks(1024).inspect(|batch| progress.inc(batch.len() as u64));
+                let own = batches.flatten().map(|&row| pairs[row as usize]);
+                own.map(|(user, item)| recommender.predict(user, item)).collect()
+            });
+        });
+        let blank = Prediction { rating: 0.0, score: 0.0, source: Source::GlobalMean };
+        let mut predictions = vec![blank; pairs.len()];
+        for (rows, outcome) in jobs {
+            rows.iter().zip(outcome?).for_each(|(&row, own)| predictions[row as usize] = own);
         }
         Ok(predictions)
-    }
-
-    fn test_on(&self, test: &[Rating]) -> Result<Errors> {
-        let mut errors = Errors::default();
-        let pairs: Vec<_> = test.iter().map(Rating::key).collect();
-        for (prediction, rating) in self.predict_all(&pairs)?.iter().zip(test) {
-            errors.add(prediction.rating, rating.value);
-        }
-        Ok(errors)
     }
 }

@@ -17,8 +17,7 @@ pub struct Split {
 impl Split {
     pub fn with_file(train: Dataset, test: &Path, options: &RatingsOptions) -> Result<Self> {
         let test = Dataset::read(test, options)?;
-        // For its notes on names that training lacks.
-        test.renumbered_for(train.users.view(), train.items.view());
+        test.note_strangers(train.users.view(), train.items.view());
         Ok(Self { train, test })
     }
 }

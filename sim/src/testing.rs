@@ -78,11 +78,11 @@ impl<'a> Test<'a> {
         self.weights.get(row).copied().unwrap_or(1.0)
     }
 
-    pub fn errors(&self) -> Result<Both<Errors>> {
+    pub fn errors(&self, threads: &Threads) -> Result<Both<Errors>> {
         let [mut plain, mut weighed] = Both::<Errors>::default();
         let pairs: Vec<_> = self.ratings.iter().map(Rating::key).collect();
         for (row, (prediction, rating)) in
-            self.model.predict_all(&pairs)?.iter().zip(&self.ratings).enumerate()
+            self.model.predict_all(&pairs, threads)?.iter().zip(&self.ratings).enumerate()
         {
             plain.add(prediction.rating, rating.value);
             weighed.add_weighted(prediction.rating, rating.value, self.weight(row));
@@ -137,8 +137,10 @@ impl<'a> Test<'a> {
     fn judge(&self, people: &[std::ops::Range<usize>], diversity: f32) -> Result<Tally> {
         let (shaping, mut picks) =
             (Shaping { diversity, ..Shaping::default() }, [Pick::default(); ListQuality::LEN]);
-        let (mut slots, mut places) =
-            (self.model.slots(), vec![Scored::default(); shaping.places(picks.len())]);
+        let (mut slots, mut places) = (
+            self.model.slots_to_list(people.len()),
+            vec![Scored::default(); shaping.places(picks.len())],
+        );
         let (mut recommender, mut tally) = (self.model.recommender(&mut slots)?, Tally::default());
         let counts_events = self.source.is_events || self.model.prior.is_for_events();
         for rows in people {

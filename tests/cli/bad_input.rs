@@ -127,3 +127,22 @@ fn a_last_row_of_totals_is_refused_and_a_person_called_total_is_not() {
         .write("r.csv", "user,item,rating\nTotal,1,4\nb,2,3\nTotal,2,5\n")
         .ok("train r.csv -o model");
 }
+
+#[test]
+fn a_model_whose_parts_disagree_is_refused_though_its_checksum_is_right() {
+    use picorec::model::Names;
+    use picorec::{Model, factors::Predictor};
+
+    let named = Model { item_names: Names { ends: &[1, 2], text: b"ab" }, ..Model::default() };
+    let ranked = Predictor { rank: 2, ..Predictor::default() };
+    for model in [
+        Model { predictor: ranked, ..Model::default() },
+        Model { predictor: ranked, ..named },
+        Model { item_counts: &[1], ..named },
+        Model { item_counts: &[1, 2, 3], ..named },
+    ] {
+        let mut bytes = Vec::new();
+        picorec::image::write(&model, |piece| bytes.extend(piece)).unwrap();
+        Folder::new().write("model", bytes).says("export model -o x --index", 1, &["do not fit"]);
+    }
+}

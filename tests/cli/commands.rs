@@ -266,3 +266,11 @@ fn names_stay_text_and_line_up() {
     let [_, error] = folder.run("similar \u{1b}[2J --user a", 1);
     assert!(!error.contains('\u{1b}'));
 }
+
+#[test]
+fn completions_know_the_commands_and_their_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script = Folder::new().ok(&format!("completions {shell}"));
+        assert!(script.contains("recommend") && script.contains("show-ids"), "{shell}");
+    }
+}

@@ -13,6 +13,7 @@ use picorec::{Model, UserId, image};
 use picorec_sim::input::RatingsOptions;
 use picorec_sim::input::ratings::Dataset;
 use picorec_sim::serving::Serving;
+use picorec_sim::testing::Test;
 use picorec_sim::threads::Threads;
 use picorec_sim::training::{Algo, Recipe, Settings, SparseBuffers, store};
 use serde_json::{Value, json};
@@ -74,13 +75,10 @@ impl Job {
         let read = |path| Dataset::read(path, &RatingsOptions::default());
         let data = read(&self.data)?;
         let test = self.test.as_ref().map(|path| read(path)).transpose()?;
-        let test = test
-            .map(|test| test.renumbered_for(data.users.view(), data.items.view()))
-            .unwrap_or_default();
-        let everyone = (0..data.users.count() as u32).map(UserId);
-        let unasked: Vec<_> = everyone
-            .filter(|&user| algo == Algo::Cosine && test.iter().all(|rating| rating.user != user))
-            .collect();
+        let test = test.unwrap_or_default();
+        let everyone = data.users.iter().zip(0..).filter(|_| algo == Algo::Cosine);
+        let unasked = everyone.filter(|(name, _)| test.users.view().find(name).is_none());
+        let unasked = Vec::from_iter(unasked.map(|(_, user)| UserId(user)));
         let threads = Threads::new(Some(self.threads));
         self.time(
             || data.clone(),
@@ -94,7 +92,7 @@ impl Job {
                     for &user in &unasked {
                         std::hint::black_box(recommender.focus(model.person(user)));
                     }
-                    Ok(model.test_on(&test)?.rmse().into())
+                    Ok(Test::new(&model, &test, false).errors(&threads)?[0].rmse().into())
                 })
             },
         )

@@ -14,11 +14,13 @@ use crate::ratings::clamp;
 
 /// Lots are counted this many at a time.
 const AT_ONCE: usize = 16;
+/// After this many tries for each item, a draw from a lot of one has failed once in e⁶⁴ times.
+const PATIENCE: usize = 64;
 
 #[derive(Clone, Copy)]
 struct Deal<'a> {
     rules: &'a Rules<'a>,
-    skip: &'a dyn Fn(ItemId) -> bool,
+    candidates: &'a Candidates<'a>,
     items: usize,
     /// The top of the list, which stays.
     kept: &'a [Scored<ItemId>],
@@ -28,7 +30,7 @@ struct Deal<'a> {
 }
 
 impl Deal<'_> {
-    /// The lot that an item is in, if it may be drawn.
+    /// The lot that an item is in, if it may be drawn for someone who skips nothing.
     #[inline]
     fn lot(&self, item: ItemId) -> Option<usize> {
         let group = self.rules.group(item);
@@ -39,7 +41,6 @@ impl Deal<'_> {
         if !self.rules.permit(item)
             || self.kept.iter().any(|kept| kept.id == item)
             || (group > 0 && is_full())
-            || (self.skip)(item)
         {
             return None;
         }
@@ -47,17 +48,22 @@ impl Deal<'_> {
             .checked_rem(self.lots)
     }
 
-    fn members(&self) -> impl Iterator<Item = (ItemId, usize)> {
-        (0..self.items).map(ItemId::at).filter_map(|item| Some((item, self.lot(item)?)))
-    }
-
     /// Visits some lots at a time, with the number of the first and their sizes.
     fn each_batch(&self, mut visit: impl FnMut(usize, &mut [u32])) {
         for first in (0..self.lots.div_ceil(AT_ONCE)).map(|batch| batch * AT_ONCE) {
-            let mut sizes = [0; AT_ONCE];
-            self.members().for_each(|(_, lot)| {
-                sizes.get_mut(lot.wrapping_sub(first)).into_iter().for_each(|size| *size += 1)
-            });
+            let mut sizes = [0u32; AT_ONCE];
+            let count = |sizes: &mut [u32], item: ItemId, change: i32| {
+                let lot = self.lot(item).filter(|_| item.index() < self.items);
+                if let Some(size) = lot.and_then(|lot| sizes.get_mut(lot.wrapping_sub(first))) {
+                    *size = size.saturating_add_signed(change);
+                }
+            };
+            if self.rules.groups.is_empty() {
+                sizes[0] = self.rules.permitted(self.items).saturating_sub(self.kept.len()) as u32;
+            } else {
+                (0..self.items).for_each(|item| count(&mut sizes, ItemId::at(item), 1));
+            }
+            (self.candidates.each_skipped)(&mut |item| count(&mut sizes, item, -1));
             visit(first, sizes.get_mut(..AT_ONCE.min(self.lots - first)).unwrap_or_default());
         }
     }
@@ -77,23 +83,19 @@ impl Deal<'_> {
         { deals }.find(is_sound).unwrap_or(self)
     }
 
-    /// Takes each member with the chance that is wanted over what is left, and shuffles the slots.
+    /// Tries items at random until each slot has one of its lot, and shuffles the slots.
     fn draw(&self, mut rng: &mut dyn Rng, slots: &mut [Pick]) {
-        let mut free = slots.iter_mut();
-        self.each_batch(|first, sizes| {
-            let mut wanted = [self.draws; AT_ONCE];
-            for (item, lot) in self.members() {
-                let at = lot.wrapping_sub(first);
-                if let (Some(left), Some(wanted)) = (sizes.get_mut(at), wanted.get_mut(at)) {
-                    if below(*left, rng) < *wanted
-                        && let Some(slot) = free.next()
-                    {
-                        (slot.id, *wanted) = (item, *wanted - 1);
-                    }
-                    *left = left.saturating_sub(1);
-                }
-            }
-        });
+        for filled in 0..slots.len() {
+            let Some((drawn, [slot, ..])) = slots.split_at_mut_checked(filled) else { break };
+            let fits = |&item: &ItemId| {
+                self.lot(item) == filled.checked_rem(self.lots)
+                    && !(self.candidates.skip)(item)
+                    && drawn.iter().all(|other| other.id != item)
+            };
+            let tries = (0..self.items.saturating_mul(PATIENCE))
+                .map(|_| ItemId::at(below(self.items as u32, rng) as usize));
+            slot.id = { tries }.find(fits).unwrap_or(slot.id);
+        }
         crate::draw(slots, slots.len(), &mut rng);
     }
 
@@ -121,8 +123,7 @@ pub(super) fn explore(
     picks: &mut [Pick],
 ) {
     let kept = candidates.best.get(..picks.len()).unwrap_or_default();
-    let whole =
-        Deal { rules: &shaping.rules, skip: candidates.skip, items, kept, lots: 0, draws: 0 };
+    let whole = Deal { rules: &shaping.rules, candidates, items, kept, lots: 0, draws: 0 };
     let share = |share: f32| if share > 0.0 { clamp(share, 0.0, 1.0) } else { 0.0 };
     // A share of a slot is that chance of a whole one.
     let (slots, holdout) = (share(shaping.explore) * picks.len() as f32, share(shaping.holdout));

@@ -26,6 +26,11 @@ impl<'a> Person<'a> {
         self.rated.count().max(self.history.len())
     }
 
+    pub(super) fn seen(&self) -> impl Iterator<Item = ItemId> {
+        let history = if self.user == UserId::UNKNOWN { self.history } else { &[] };
+        self.rated.iter().chain(history.iter().map(|entry| ItemId::at(entry.index as usize)))
+    }
+
     /// Whether they rated or chose an item.
     #[inline]
     pub fn has_seen(&self, item: ItemId) -> bool {

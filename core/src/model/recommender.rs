@@ -56,6 +56,14 @@ impl<'a> Model<'a> {
         }
     }
 
+    /// With this many slots, `item-knn` takes a few lists' time to get ready, and then lists far faster.
+    pub fn slots_for_many_lists(&self) -> usize {
+        let count = if self.algorithm == Algorithm::ItemKnn { self.nearest.count() } else { 0 };
+        let items = if count > 0 { self.item_count() } else { 0 };
+        self.slots_needed()
+            .saturating_add(Ballot::memory_for_fans(items, count).div_ceil(Slot::WORDS))
+    }
+
     /// The best items for a row, by the factors and biases, or the favourites for none.
     pub(crate) fn best_by_factors<'p>(
         &self,
@@ -211,9 +219,19 @@ impl<'a> Focus<'a> {
             return self.model.best_by_factors(self.person.row, sieve, places);
         }
         let mut top = Top::new(places);
-        (0..self.model.item_count())
-            .map(ItemId::at)
-            .for_each(|item| top.sift(sieve, item, self.predict(item).score));
+        let predictor = &self.model.predictor;
+        let ballot = if let Voters::Nearest(ballot) = self.voters { Some(ballot) } else { None };
+        // Far more than a tally's rounding.
+        let slack = 1e-3 * (predictor.scale.max.abs() + predictor.scale.min.abs());
+        vectorized!(simd => for item in (0..self.model.item_count()).map(ItemId::at) {
+            let could_enter = |shift: f32| {
+                let score = predictor.score(simd, self.person.row, predictor.item(item)).0;
+                top.admits(score + shift + slack)
+            };
+            if ballot.and_then(|ballot| ballot.rough_shift(item.index())).is_none_or(could_enter) {
+                top.sift(sieve, item, self.predict(item).score);
+            }
+        });
         (top.finish(), Source::Model)
     }
 

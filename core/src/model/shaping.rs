@@ -33,12 +33,16 @@ pub struct Pick {
     pub is_holdout: bool,
 }
 
+type Visit<'a> = &'a mut dyn FnMut(ItemId);
+
 /// One person's view of the items.
 pub(crate) struct Candidates<'a> {
     /// The best that obey the rules, best first.
     pub(crate) best: &'a mut [Scored<ItemId>],
     /// Whether an item is kept out of this person's lists.
     pub(crate) skip: &'a dyn Fn(ItemId) -> bool,
+    /// Visits each such item once.
+    pub(crate) each_skipped: &'a dyn Fn(Visit<'_>),
     pub(crate) score: &'a dyn Fn(ItemId) -> f32,
 }
 
@@ -88,12 +92,11 @@ impl Focus<'_> {
                 .filter(|_| source == self.model.favourites_source())
                 .unwrap_or_else(|| self.predict(item).score)
         };
+        let len = list.len();
         let candidates = Candidates {
-            best: {
-                let len = list.len();
-                places.get_mut(..len).unwrap_or_default()
-            },
+            best: places.get_mut(..len).unwrap_or_default(),
             skip: &skip,
+            each_skipped: &|visit| self.person.seen().for_each(visit),
             score: &score,
         };
         (shaping.apply(self.model, candidates, rng, picks), source)

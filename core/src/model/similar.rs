@@ -46,6 +46,11 @@ impl<'a> Model<'a> {
         let mut top = Top::new(places);
         self.nearest.of(item).for_each(|(other, score)| top.offer(other, score));
         let ratings = |other| self.evidence(other);
+        if self.int8.count() > 0 {
+            let others = (0..self.int8.count()).map(ItemId::at).filter(|&other| other != item);
+            others.for_each(|other| top.offer(other, self.likeness(item, other)));
+            return Ok(top.finish());
+        }
         let offer = |other, score| top.offer(ItemId::at(other), score);
         self.compare(item.index(), self.residuals().turned(), ratings, slots, offer)?;
         Ok(top.finish())
@@ -65,16 +70,20 @@ impl<'a> Model<'a> {
         let memory = Slot::as_cells(slots.get_mut(..self.slots_to_search()).ok_or(CapacityError)?);
         let mut top = Top::new(places);
         self.near_in_graph(item, top.capacity(), memory, |other| {
-            let cosine = self.item_similarity(item, other);
             if other != item {
-                top.offer(
-                    other,
-                    self.evidence(other.index())
-                        .map_or(cosine, |count| neighbours::shrink(cosine, count as f32)),
-                );
+                top.offer(other, self.likeness(item, other));
             }
         });
         Ok(top.finish())
+    }
+
+    fn likeness(&self, item: ItemId, other: ItemId) -> f32 {
+        self.shrunk(self.item_similarity(item, other), other.index())
+    }
+
+    /// A cosine with an item, made less of the fewer ratings that has.
+    pub(super) fn shrunk(&self, cosine: f32, item: usize) -> f32 {
+        self.evidence(item).map_or(cosine, |count| neighbours::shrink(cosine, count as f32))
     }
 
     /// An item placed by its attributes is as sure as one with a single rating.

@@ -6,7 +6,7 @@ use super::Nearest;
 use super::comparer::{Comparer, Residuals};
 use crate::arena::{Arena, words_for};
 use crate::rank::{Scored, Top};
-use crate::ratings::{CapacityError, Entry};
+use crate::ratings::{CapacityError, Entry, Sparse};
 use crate::{ItemId, slices};
 
 /// A vote of this similarity for the baseline joins every tally, so that a few faint neighbours
@@ -41,6 +41,10 @@ pub(crate) struct Ballot<'a> {
     comparer: Option<Comparer<'a>>,
     /// The nearest people and their similarities. The rest have 0.
     chosen: &'a mut [Entry],
+    /// Where items vote and there is room: for each item, those that have it as a neighbour.
+    fans: Sparse<'a>,
+    /// Each item's tally by way of `fans`, which adds in another order than [`Self::tally`].
+    rough: &'a mut [Sums],
 }
 
 impl<'a> Ballot<'a> {
@@ -54,15 +58,42 @@ impl<'a> Ballot<'a> {
         ])
     }
 
+    /// What item-knn can use beyond [`Self::memory`], to find the items with votes from a history.
+    pub(crate) const fn memory_for_fans(items: usize, count: usize) -> usize {
+        words_for(&[Sparse::memory(items, items.saturating_mul(count)), items.saturating_mul(2)])
+    }
+
     pub(crate) fn new(
         residuals: Residuals<'a>,
         nearest: Nearest<'a>,
         [users, items]: [usize; 2],
         memory: &'a mut [f32],
     ) -> Result<Self, CapacityError> {
+        let has_room_for_fans = users == 0
+            && memory.len()
+                >= Self::memory(0, items)
+                    .saturating_add(Self::memory_for_fans(items, nearest.count()));
         let mut arena = Arena::new(memory);
-        let mut ballot =
-            Self { residuals, nearest, sums: arena.take(items)?, comparer: None, chosen: &mut [] };
+        let mut ballot = Self {
+            residuals,
+            nearest,
+            sums: arena.take(items)?,
+            comparer: None,
+            chosen: &mut [],
+            fans: Sparse::default(),
+            rough: &mut [],
+        };
+        if has_room_for_fans {
+            let cells = (0..items).flat_map(|item| {
+                nearest
+                    .of(ItemId::at(item))
+                    .map(move |(other, weight)| (other.index(), item, weight))
+            });
+            let (ends, entries) =
+                (arena.take(items)?, arena.take(items.saturating_mul(nearest.count()))?);
+            (ballot.fans, ballot.rough) =
+                (Sparse::group(cells, ends, entries)?, arena.take(items)?);
+        }
         if users > 0 {
             ballot.comparer = Some(Comparer::new(residuals, arena.take(users)?));
             ballot.chosen = arena.take(nearest.count().min(Nearest::MAX))?;
@@ -73,6 +104,16 @@ impl<'a> Ballot<'a> {
     /// Gets ready for the person with this history and bias, who is row `own` if they are stored.
     pub(crate) fn focus(&mut self, history: &[Entry], bias: f32, own: usize) {
         self.sums.fill(Sums::default());
+        self.rough.fill(Sums::default());
+        for entry in history {
+            let residual = self.residuals.of(entry, bias);
+            for fan in self.fans.row(entry.index as usize) {
+                if let Some(sums) = self.rough.get_mut(fan.index as usize) {
+                    (sums.votes, sums.weight) =
+                        (sums.votes + fan.value * residual, sums.weight + fan.value);
+                }
+            }
+        }
         let (residuals, sums) = (self.residuals, &mut *self.sums);
         let mut add = |ratings: &[Entry], bias, weight: f32| {
             for entry in ratings {
@@ -106,6 +147,13 @@ impl<'a> Ballot<'a> {
             let own = self.sums.get(other.index()).filter(|own| own.weight > 0.0)?;
             Some(Vote { neighbour: other.index(), similarity, residual: own.votes })
         }))
+    }
+
+    /// The first figure of [`Self::tally`] but for rounding, if it is at hand.
+    #[inline(always)]
+    pub(crate) fn rough_shift(&self, item: usize) -> Option<f32> {
+        let sums = if self.comparer.is_some() { &*self.sums } else { &*self.rough }.get(item)?;
+        Some(sums.votes / (sums.weight + DAMPING))
     }
 
     /// `Σ similarity · residual / (Σ similarity + DAMPING)`, and that divisor. `None` with no vote.

@@ -8,6 +8,7 @@ use crate::ratings::{Entry, Sparse};
 
 /// A similarity over `n` shared ratings is multiplied by `n / (n + SHRINKAGE)`.
 const SHRINKAGE: f32 = 25.0;
+const LONGEST_RUN: usize = 4096;
 
 /// One side's ratings, the other's, and the baseline that is taken from them.
 #[derive(Clone, Copy, Debug)]
@@ -83,16 +84,36 @@ impl<'a> Comparer<'a> {
 
     /// Visits each row whose similarity to `own` is above 0.
     #[inline]
-    pub(crate) fn compare(
+    pub(crate) fn compare(&mut self, own: &[Entry], own_bias: f32, visit: impl FnMut(usize, f32)) {
+        self.compare_among(own, own_bias, |column| column, visit);
+    }
+
+    /// [`Self::compare`] for one of the rows, where all will be compared. A long column would then
+    /// cost its length squared, so it is cut into runs, and joins only the rows of one run.
+    pub(crate) fn compare_row(&mut self, row: usize, visit: impl FnMut(usize, f32)) {
+        let own_run = |column: &'a [Entry]| {
+            if column.len() <= LONGEST_RUN {
+                return column;
+            }
+            let position = column.partition_point(|entry| (entry.index as usize) < row);
+            column.chunks(LONGEST_RUN).nth(position / LONGEST_RUN).unwrap_or_default()
+        };
+        let (own, bias) = (self.residuals.rows.row(row), self.residuals.row_bias(row));
+        self.compare_among(own, bias, own_run, visit);
+    }
+
+    #[inline(always)]
+    fn compare_among(
         &mut self,
         own: &[Entry],
         own_bias: f32,
+        part_of: impl Fn(&'a [Entry]) -> &'a [Entry],
         mut visit: impl FnMut(usize, f32),
     ) {
         let (residuals, mut reach) = (self.residuals, 0usize);
         for entry in own {
             let (gap, expected) = (residuals.of(entry, own_bias), residuals.expected(entry.index));
-            let others = residuals.columns.row(entry.index as usize);
+            let others = part_of(residuals.columns.row(entry.index as usize));
             for other in others {
                 if let Some(cell) = self.cells.get_mut(other.index as usize) {
                     cell.product +=
@@ -114,7 +135,9 @@ impl<'a> Comparer<'a> {
         if reach >= self.cells.len() {
             return self.cells.iter_mut().enumerate().for_each(|(row, cell)| collect(row, cell));
         }
-        for other in own.iter().flat_map(|entry| residuals.columns.row(entry.index as usize)) {
+        for other in
+            own.iter().flat_map(|entry| part_of(residuals.columns.row(entry.index as usize)))
+        {
             if let Some(cell) = self.cells.get_mut(other.index as usize) {
                 collect(other.index as usize, cell);
             }

@@ -60,15 +60,11 @@ impl<'a> Nearest<'a> {
             for (offset, list) in rows_mut(lists, count).enumerate() {
                 let (item, mut top) =
                     (*start + offset, Top::new(places.get_mut(..count).unwrap_or_default()));
-                comparer.compare(
-                    by_item.row(item),
-                    residuals.row_bias(item),
-                    |other, similarity| {
-                        if other != item {
-                            top.offer(other as u32, similarity);
-                        }
-                    },
-                );
+                comparer.compare_row(item, |other, similarity| {
+                    if other != item {
+                        top.offer(other as u32, similarity);
+                    }
+                });
                 for (word, neighbour) in list.iter_mut().zip(top.finish()) {
                     *word = neighbour.id << 8
                         | u32::from((crate::kernel::sqrt(neighbour.score) * 255.0 + 0.5) as u8);
@@ -86,7 +82,7 @@ impl<'a> Nearest<'a> {
 
     /// An item's neighbours, nearest first, with their similarities.
     #[inline]
-    pub fn of(&self, item: ItemId) -> impl Iterator<Item = (ItemId, f32)> + use<'a> {
+    pub fn of(&self, item: ItemId) -> impl Iterator<Item = (ItemId, f32)> + Clone + use<'a> {
         let list = row(self.words.get(1..).unwrap_or_default(), item.index(), self.count());
         list.iter().take_while(|&&word| word as u8 > 0).map(|&word| {
             let root = f32::from(word as u8) * (1.0 / 255.0);

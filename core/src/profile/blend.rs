@@ -5,7 +5,7 @@
 //! one. So a coffee machine learns that people take the same again, and a shop that they do not buy
 //! one thing twice in a visit.
 
-use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes, KnownLayout};
 
 use super::trace::{Phase, Trace, UNIT, phase};
 
@@ -169,9 +169,14 @@ impl Sums {
 }
 
 impl Blend {
-    /// Whether its counts are such as learning gives.
-    pub(super) fn is_sound(&self) -> bool {
-        self.counts.as_flattened().iter().all(|count| count.to_bits() < 1e12f32.to_bits())
+    /// Whether its counts are such as real choices give. If not, it starts again.
+    #[inline(never)]
+    pub(super) fn keep_if_sound(&mut self) -> bool {
+        let is_sound = |all, count: &f32| all & (count.to_bits() < 1e12f32.to_bits());
+        self.counts.as_flattened().iter().fold(true, is_sound) || {
+            self.zero();
+            false
+        }
     }
 
     /// Learns from a choice, before the tables have it.
@@ -196,5 +201,7 @@ impl Blend {
         if own.or(crowd).is_none() {
             self.counts[KINDS - 1][0] += 1.0;
         }
+        // So that no snapshot is written that could not be read back.
+        self.keep_if_sound();
     }
 }

@@ -175,7 +175,8 @@ impl<Flash: NorFlash> Journal<Flash> {
             if header.magic == MAGIC && header.version != VERSION {
                 return Err(ProfileError::Version);
             }
-            if header.magic == MAGIC && header.generation > journal.generation {
+            let lead = header.generation.wrapping_sub(journal.generation) as i32;
+            if header.magic == MAGIC && (newest.is_none() || lead > 0) {
                 (journal.bank, journal.generation) = (bank, header.generation);
                 newest =
                     Some((header, if is_repaired { Found::Repaired } else { Found::Everything }));
@@ -255,12 +256,7 @@ impl<Flash: NorFlash> Journal<Flash> {
                 }
             }
         }
-        Ok(if profiles.blend.is_sound() {
-            found
-        } else {
-            profiles.blend.zero();
-            Found::Damaged
-        })
+        Ok(if profiles.blend.keep_if_sound() { found } else { Found::Damaged })
     }
 
     #[inline(never)]

@@ -67,6 +67,10 @@ impl<'a> Profiles<'a> {
         let candidates = Candidates {
             best: places.get_mut(..len).unwrap_or_default(),
             skip: &skip,
+            each_skipped: &|visit| {
+                let resting = view.own.iter().filter(|trace| view.is_resting(trace));
+                resting.filter_map(Trace::item).for_each(visit)
+            },
             score: &score,
         };
         Ok(shaping.apply(model, candidates, rng, picks))

@@ -41,6 +41,18 @@ impl Rules<'_> {
         !self.deny.contains(item) && self.allow.is_none_or(|allowed| allowed.contains(item))
     }
 
+    /// How many of the first `items` it permits.
+    pub(crate) fn permitted(&self, items: usize) -> usize {
+        let listed = self.allow.map_or(self.deny.0.len(), |allowed| allowed.0.len()).min(items / 8);
+        let in_byte = |at: usize| {
+            let byte = |set: ItemSet<'_>| set.0.get(at).copied().unwrap_or(0);
+            (self.allow.map_or(0xFF, byte) & !byte(self.deny)).count_ones() as usize
+        };
+        let unlisted = if self.allow.is_some() { 0 } else { 8 * (items / 8 - listed) };
+        let last = (items / 8 * 8..items).filter(|&item| self.permit(ItemId::at(item)));
+        (0..listed).map(in_byte).sum::<usize>() + unlisted + last.count()
+    }
+
     #[inline]
     pub(crate) fn group(&self, item: ItemId) -> u16 {
         self.groups.get(item.index()).copied().unwrap_or(0)

@@ -109,7 +109,7 @@ impl<'a> Sparse<'a> {
     }
 
     /// A stable counting sort of `(row, column, value)`.
-    fn group(
+    pub(crate) fn group(
         cells: impl Iterator<Item = (usize, usize, f32)> + Clone,
         ends: &'a mut [u32],
         entries: &'a mut [Entry],

@@ -194,6 +194,27 @@ fn a_later_format_or_fewer_people_leave_the_flash_alone_and_a_shorter_history_op
 }
 
 #[test]
+fn an_event_is_kept_whatever_numbers_the_snapshot_before_it_held() {
+    let model = catalogue("a b c d e");
+    let huge_counts = [[0; 4], 9e11f32.to_le_bytes()].concat().repeat(13);
+    for (generation, blend) in [(u32::MAX, vec![0; 104]), (1, huge_counts)] {
+        let (mut flash, mut profiles) = (Flash::new(6, 0), profiles(&model, SMALL));
+        let bytes = [b"PRJ\x01", &generation.to_le_bytes()[..], &[0; 4], &blend, &[0; 4]].concat();
+        for (slot, payload) in flash.cells.chunks_mut(16).zip(bytes.chunks(12)) {
+            slot[..12].copy_from_slice(payload);
+            crate::image::reseal(slot);
+        }
+        let (mut journal, _) = Journal::open(&mut flash, &mut profiles).unwrap();
+        // Enough to fill the bank, so that the next generation is written.
+        for _ in 0..40 {
+            journal.observe(&mut profiles, 0, ItemId(1), Event::Chose, None).unwrap();
+        }
+        let (_, found) = Journal::open(&mut flash, &mut profiles).unwrap();
+        assert_eq!((found, profiles.history(0).unwrap().count()), (Found::Everything, 1));
+    }
+}
+
+#[test]
 fn an_erased_person_leaves_the_flash_of_a_device_that_never_met_them() {
     let model = catalogue("a b c d e");
     let [met, never] = [20, 0].map(|choices| {

@@ -21,11 +21,11 @@ pub struct Device {
 
 impl Device {
     pub fn run(self) -> Result<()> {
-        OutputFile::check(&self.flash, &self.model.paths())?;
+        let file = OutputFile::check(&self.flash, &self.model.paths())?;
         self.model.open(|model| {
             let mut memory = vec![0.0; Size::CONSOLE.memory(model.predictor.rank)];
             Profiles::new(model, Size::CONSOLE, &mut memory)?;
-            let mut flash = FlashFile::open(&self.flash)?;
+            let mut flash = FlashFile::open(&file)?;
             // The last line counts even if nothing ends it.
             let mut input = io::BufReader::new(decoded(io::stdin(), &self.model.text))
                 .chain(&b"\n"[..])

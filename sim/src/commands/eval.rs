@@ -165,7 +165,8 @@ fn measure(
     recipe.train(train, &mut observe, |model| {
         let test = Test::new(&model, test, recipe.settings.estimates_propensities());
         let has_errors = test.has_errors();
-        let [errors, weighed_errors] = test.errors()?.map(|errors| has_errors.then_some(errors));
+        let [errors, weighed_errors] =
+            test.errors(recipe.threads)?.map(|errors| has_errors.then_some(errors));
         let seconds = start.elapsed().as_secs_f32();
         let Lists { qualities: [lists, weighed_lists], coverage, popularity, similarity, .. } =
             test.lists(diversity, recipe.threads)?;
@@ -187,8 +188,10 @@ fn measure(
         }
         if let Some(holdout) = holdout {
             let holdout = Test::new(&model, holdout, false);
-            let ([errors, _], [lists, _]) =
-                (holdout.errors()?, holdout.lists(diversity, recipe.threads)?.qualities);
+            let ([errors, _], [lists, _]) = (
+                holdout.errors(recipe.threads)?,
+                holdout.lists(diversity, recipe.threads)?.qualities,
+            );
             figures.extend([
                 ("holdout_rmse", has_errors.then(|| errors.rmse())),
                 ("holdout_ndcg_at_10", Some(lists.ndcg())),

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use picorec::model::Int8Items;
 use picorec::neighbours::Slot;
 use picorec::{Errors, ItemId, Model, UserId, image};
@@ -15,14 +15,16 @@ use crate::model_file::{self, ModelFile};
 use crate::output::c_source;
 use crate::output::file::OutputFile;
 use crate::output::results::{self, Cell, Format};
-use crate::output::terminal::{listed, note};
+use crate::output::terminal::note;
 use crate::serving::Serving;
+use crate::testing::Test;
 use crate::threads::Threads;
 use crate::training::{algorithm_name, share};
 
-const MAX_IDS: usize = Board::MAX_IDS;
 /// About how many predictions measure what int8 changes.
 const PROBES: usize = 200_000;
+
+type Facts = Vec<(&'static str, Cell<'static>)>;
 
 #[derive(Args)]
 pub struct Export {
@@ -68,76 +70,81 @@ impl Export {
         let c_source = output.check_second(self.c_source.as_deref(), &inputs)?;
         self.model.open(|full| {
             let users = self.chosen_users(full)?;
-            let (items, rank) = (full.item_count(), full.predictor.rank);
-            ensure!(
-                full.int8.count() == 0,
-                "the model is int8 already: export the one that train wrote"
-            );
-            ensure!(
-                items <= MAX_IDS || self.board == Board::Host,
-                "a device takes {MAX_IDS} items, and the model has {items}: train on fewer, or add --board host"
-            );
-            ensure!(
-                users.len() <= MAX_IDS || self.board == Board::Host,
-                "a device takes {MAX_IDS} people: choose some with --users"
-            );
-
-            let mut memory = vec![0.0; Int8Items::memory(items, rank)];
-            let int8 = (rank > 0).then(|| as_int8(*full, &mut memory)).transpose()?;
+            self.check_ids(full, users.len())?;
+            let mut memory = vec![0.0; Int8Items::memory(full.item_count(), full.predictor.rank)];
+            let int8 =
+                (full.predictor.rank > 0).then(|| as_int8(*full, &mut memory)).transpose()?;
             if self.int8 && int8.is_none() {
                 note("note: --int8 has no effect on a model with no factors");
             }
             let rounded = int8.filter(|_| self.int8);
+            let (plain, mut buffers) = (rounded.unwrap_or(*full), IndexBuffers::default());
+            let (stored, of_index) = match self.index {
+                true => self.with_index(plain, &mut buffers, threads)?,
+                false => (plain, Vec::new()),
+            };
+
             let (people, nobody, numbers) =
                 (People::of(full, &users)?, People::default(), item_numbers(full));
             let shape =
                 |model, people, titles| for_device(model, people, numbers.as_deref(), titles);
-            let (mut stored, mut buffers, mut of_index) = (rounded.unwrap_or(*full), IndexBuffers::default(), Vec::new());
-            if self.index {
-                // The floats that int8 stands for are there for similar items, as when it is opened.
-                let spelled_out = Model { predictor: full.predictor, ..stored };
-                let (Model { list_graph, similar_graph, .. }, [lists, similar]) = buffers.index(spelled_out, self.recall, threads)?;
-                stored = Model { list_graph, similar_graph, ..stored };
-                of_index = vec![
-                    ("index_bytes", (list_graph.bytes() + similar_graph.bytes()).into()),
-                    ("index_recall_of_lists", lists.into()),
-                    ("index_recall_of_similar", similar.into()),
-                    ("index_ram_bytes", (stored.slots_to_search() * size_of::<Slot>()).into()),
-                ];
-            }
-            let device = shape(stored, &people, !self.no_titles);
-
+            let (titles, smallest) = (!self.no_titles, int8.unwrap_or(*full));
+            let device = shape(stored, &people, titles);
             if !Memory::needed_by(&device).fits(self.board) {
-                let smallest = int8.unwrap_or(*full);
+                let has_spare_people = !users.is_empty() && !People::are_the_model(full);
                 let steps = [
-                    (self.index, "no --index", shape(rounded.unwrap_or(*full), &people, !self.no_titles)),
-                    (
-                        int8.is_some() && !self.int8,
-                        "--int8",
-                        shape(smallest, &people, !self.no_titles),
-                    ),
+                    (self.index, "no --index", shape(plain, &people, titles)),
+                    (int8.is_some() && !self.int8, "--int8", shape(smallest, &people, titles)),
                     (
                         !device.titles.ends.is_empty(),
                         "--no-titles",
                         shape(smallest, &people, false),
                     ),
-                    (
-                        !users.is_empty() && !People::are_the_model(full),
-                        "fewer --users",
-                        shape(smallest, &nobody, false),
-                    ),
+                    (has_spare_people, "fewer --users", shape(smallest, &nobody, false)),
                 ];
-                bail!("{}", self.refusal(&device, &steps));
+                bail!("{}", self.board.refusal(&device, &steps));
             }
-            let mut facts = self.facts(&device);
-facts.extend(of_index);
+            let mut facts = [self.facts(&device), of_index].concat();
             if let Some(rounded) = rounded {
-                facts.extend(self.cost_of_int8(full, &rounded)?);
+                facts.extend(self.cost_of_int8(full, &rounded, threads)?);
             }
             model_file::save(&device, &output)?;
             c_source.map_or(Ok(()), |file| file.replace(|out| c_source::write(&device, out)))?;
             Ok(results::print_facts(format, &facts)?)
         })
+    }
+
+    fn check_ids(&self, model: &Model, users: usize) -> Result<()> {
+        let (items, most) = (model.item_count(), Board::MAX_IDS);
+        ensure!(
+            model.int8.count() == 0,
+            "the model is int8 already: export the one that train wrote"
+        );
+        ensure!(
+            items <= most || self.board == Board::Host,
+            "a device takes {most} items, and the model has {items}: train on fewer, or add --board host"
+        );
+        ensure!(
+            users <= most || self.board == Board::Host,
+            "a device takes {most} people: choose some with --users"
+        );
+        Ok(())
+    }
+
+    fn with_index<'a>(
+        &self,
+        model: Model<'a>,
+        buffers: &'a mut IndexBuffers,
+        threads: &Threads,
+    ) -> Result<(Model<'a>, Facts)> {
+        let (indexed, [lists, similar]) = buffers.index(model, self.recall, threads)?;
+        let facts = vec![
+            ("index_bytes", (indexed.list_graph.bytes() + indexed.similar_graph.bytes()).into()),
+            ("index_recall_of_lists", lists.into()),
+            ("index_recall_of_similar", similar.into()),
+            ("index_ram_bytes", (indexed.slots_to_search() * size_of::<Slot>()).into()),
+        ];
+        Ok((indexed, facts))
     }
 
     fn chosen_users(&self, model: &Model) -> Result<Vec<UserId>> {
@@ -156,47 +163,7 @@ facts.extend(of_index);
         Ok(users)
     }
 
-    /// Says what would fit. Each of `steps` is a flag, if it applies, and the model with it and
-    /// all before it.
-    fn refusal(&self, device: &Model, steps: &[(bool, &str, Model)]) -> String {
-        let (needed, has) = (Memory::needed_by(device), self.board.memory());
-        let steps: Vec<_> = steps.iter().filter(|(applies, ..)| *applies).collect();
-        let mut remedies = Vec::new();
-        match steps.iter().position(|(.., model)| Memory::needed_by(model).fits(self.board)) {
-            Some(last) => remedies.push(
-                Vec::from_iter(steps[..=last].iter().map(|(_, flag, _)| *flag)).join(" and "),
-            ),
-            None => {
-                let smallest = steps.last().map_or(device, |(.., model)| model);
-                let excess = Memory::needed_by(smallest).flash.saturating_sub(has.flash);
-                let quads_over = excess.div_ceil(4 * smallest.item_count().max(1) as u64) as usize;
-                remedies.push(match smallest.predictor.rank.div_ceil(4).checked_sub(quads_over) {
-                    Some(quads @ 1..) => format!(
-                        "training at --rank {} and exporting with --int8 --no-titles",
-                        4 * quads
-                    ),
-                    _ if smallest.slots_needed() > 0 => "training with --algo als".into(),
-                    _ => "training on fewer items".into(),
-                });
-            }
-        }
-        let boards = Board::value_variants()
-            .iter()
-            .filter(|&&board| board != Board::Host && needed.fits(board));
-        remedies.extend(boards.map(|board| format!("--board {}", board.name())));
-        format!(
-            "with the firmware, the model needs {} bytes of flash and {} of RAM, and the {} has {} and {}. \
-             Any of these would fit: {}",
-            needed.flash,
-            needed.ram,
-            self.board.name(),
-            has.flash,
-            has.ram,
-            listed(remedies.into_iter()),
-        )
-    }
-
-    fn facts(&self, device: &Model) -> Vec<(&'static str, Cell<'static>)> {
+    fn facts(&self, device: &Model) -> Facts {
         let (needed, has) = (Memory::needed_by(device), self.board.memory());
         if device.user_names.ends.is_empty() {
             note("note: the image holds no people, so a device learns its own; --users keeps some");
@@ -214,17 +181,15 @@ facts.extend(of_index);
         facts
     }
 
-    fn cost_of_int8(
-        &self,
-        full: &Model,
-        rounded: &Model,
-    ) -> Result<Vec<(&'static str, Cell<'static>)>> {
+    fn cost_of_int8(&self, full: &Model, rounded: &Model, threads: &Threads) -> Result<Facts> {
         let rated = (0..).map(UserId).take(full.rated.ends.len());
         let rated = rated.flat_map(|user| full.rated.of(user).iter().map(move |item| (user, item)));
         let total = full.rated.items.count();
         let pairs: Vec<(UserId, ItemId)> = rated.step_by(total / PROBES + 1).collect();
         let mut shift = Errors::default();
-        for (exact, rough) in full.predict_all(&pairs)?.iter().zip(rounded.predict_all(&pairs)?) {
+        for (exact, rough) in
+            full.predict_all(&pairs, threads)?.iter().zip(rounded.predict_all(&pairs, threads)?)
+        {
             shift.add(rough.rating, exact.rating);
         }
         let mut facts =
@@ -232,9 +197,11 @@ facts.extend(of_index);
         if let Some(path) = &self.test {
             let options =
                 RatingsOptions { text: self.model.text.clone(), ..RatingsOptions::default() };
-            let test =
-                Dataset::read(path, &options)?.renumbered_for(full.user_names, full.item_names);
-            let [before, after] = [full.test_on(&test)?.rmse(), rounded.test_on(&test)?.rmse()];
+            let test = Dataset::read(path, &options)?;
+            test.note_strangers(full.user_names, full.item_names);
+            let rmse =
+                |model| Test::new(model, &test, false).errors(threads).map(|[all, _]| all.rmse());
+            let [before, after] = [rmse(full)?, rmse(rounded)?];
             facts.extend([
                 ("test_rmse", after.into()),
                 ("test_rmse_lost_to_int8", (after - before).into()),

@@ -18,9 +18,9 @@ mod survey;
 mod train;
 
 use anyhow::Result;
-use clap::Subcommand;
+use clap::{CommandFactory, Subcommand};
 
-use crate::output::results::Format;
+use crate::output::results::{self, Format};
 use crate::threads::Threads;
 
 #[derive(Subcommand)]
@@ -57,6 +57,11 @@ pub enum Command {
     Import(import::Import),
     /// Show what a model holds, and the flash and RAM that it needs
     Inspect(inspect::Inspect),
+    /// Print the script that completes commands and flags in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Command {
@@ -64,7 +69,7 @@ impl Command {
         match self {
             Self::Demo => demo::run(format),
             Self::Train(command) => command.run(format, threads),
-            Self::Predict(command) => command.run(format),
+            Self::Predict(command) => command.run(format, threads),
             Self::Recommend(command) => command.run(format, threads),
             Self::Similar(command) => command.run(format),
             Self::Explain(command) => command.run(format),
@@ -78,6 +83,12 @@ impl Command {
             Self::Device(command) => command.run(),
             Self::Simulate(command) => command.run(format, threads),
             Self::Inspect(command) => command.run(format),
+            Self::Completions { shell } => {
+                // Into memory first, as the generator panics on a closed pipe.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut crate::Cli::command(), "picorec", &mut script);
+                Ok(results::print_text(&String::from_utf8(script)?)?)
+            }
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::output::results::{self, Cell, Format, Results};
 use crate::output::terminal::{counted, note, progress};
 use crate::page::components::{ComponentsPage, Naming};
 use crate::projection::{Projection, heaviest_columns};
-use crate::training::{SparseBuffers, store, working_memory};
+use crate::training::{SparseBuffers, store};
 
 /// A table shows the loadings of this many columns. CSV and JSON have them all.
 const LOADINGS_SHOWN: usize = 30;
@@ -108,7 +108,7 @@ impl PcaCommand {
             Samples::read(&self.table, wanted, ignored, label, outputs.are_wanted(), text)?;
         let (values, width) = (&samples.values, samples.columns.count());
         let mut memory =
-            working_memory(pca::table_memory(values.len() / width, width, request.components))?;
+            vec![0.0; pca::table_memory(values.len() / width, width, request.components)];
         let pca = self.solve(|| pca::of_table(values, width, request, &mut memory))?;
 
         let labels = Vec::from_iter(samples.labels.iter().map(|(name, cells)| (&**name, cells)));
@@ -157,7 +157,7 @@ impl PcaCommand {
                 self.page(Naming::Own(&items), people),
             ),
         };
-        let mut memory = working_memory(pca::ratings_memory(columns.count(), request.components))?;
+        let mut memory = vec![0.0; pca::ratings_memory(columns.count(), request.components)];
         let pca = self.solve(|| pca::of_ratings(&matrix, columns.count(), request, &mut memory))?;
         outputs.write(
             &pca,
@@ -184,7 +184,9 @@ impl PcaCommand {
         analyse: impl FnOnce() -> Result<Pca<'a>, pca::PcaError>,
     ) -> Result<Pca<'a>> {
         let spinner = progress("finding components", None);
-        spinner.enable_steady_tick(std::time::Duration::from_millis(200));
+        if !spinner.is_hidden() {
+            spinner.enable_steady_tick(std::time::Duration::from_millis(200));
+        }
         let pca = analyse().with_context(|| self.table.display().to_string())?;
         drop(spinner);
         if !pca.converged() {

@@ -10,6 +10,7 @@ use crate::input::pairs::Pairs;
 use crate::model_file::ModelFile;
 use crate::output::results::{self, Cell, Format};
 use crate::serving::Serving;
+use crate::threads::Threads;
 
 #[derive(Args)]
 pub struct Predict {
@@ -27,7 +28,7 @@ pub struct Predict {
 }
 
 impl Predict {
-    pub fn run(self, format: Format) -> Result<()> {
+    pub fn run(self, format: Format, threads: &Threads) -> Result<()> {
         self.model.open(|model| {
             let pairs = Pairs::read(&self.pairs, &self.columns, &self.model.text, model)?;
             let history =
@@ -47,7 +48,7 @@ impl Predict {
             let ids: Vec<_> = (pairs.rows.iter())
                 .map(|&[user, item]| (UserId(users[user as usize]), ItemId(items[item as usize])))
                 .collect();
-            let mut predictions = model.predict_all(&ids)?;
+            let mut predictions = model.predict_all(&ids, threads)?;
             let newcomer = |row: usize| newcomers[pairs.rows[row][0] as usize];
             let mut their_rows: Vec<usize> =
                 (0..ids.len()).filter(|&row| newcomer(row) != u32::MAX).collect();

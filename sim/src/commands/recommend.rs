@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::sync::mpsc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{ArgGroup, Args};
 use picorec::model::{Pick, Shaping};
 use picorec::rank::Scored;
@@ -154,7 +154,7 @@ impl<'a> Lister<'a> {
         let (sender, batches) = mpsc::sync_channel(JOBS);
         let progress = terminal::progress("recommending", Some(people.len() as u64));
         std::thread::scope(|scope| {
-            scope.spawn(move || {
+            let work = move || {
                 for batch in people.chunks((ROWS_IN_A_BATCH / self.len.max(1)).max(JOBS)) {
                     let mut jobs = Vec::from_iter(
                         batch
@@ -166,7 +166,10 @@ impl<'a> Lister<'a> {
                         break;
                     }
                 }
-            });
+            };
+            std::thread::Builder::new()
+                .spawn_scoped(scope, work)
+                .context("cannot start a thread")?;
             batches.into_iter().try_for_each(|(people, rows)| {
                 progress.inc(people.len() as u64);
                 rows?.into_iter().try_for_each(&mut print)
@@ -176,7 +179,7 @@ impl<'a> Lister<'a> {
 
     fn rows(&self, people: &[Asker<'a>]) -> Result<Vec<Row<'a>>> {
         let (model, mut rows) = (self.model, Vec::new());
-        let (mut slots, mut memory) = (model.slots(), model.room_to_fold_in());
+        let (mut slots, mut memory) = (model.slots_to_list(people.len()), model.room_to_fold_in());
         let mut recommender = model.recommender_that(self.is_approximate, &mut slots)?;
         let (mut places, mut picks) = (
             vec![Scored::default(); self.shaping.places(self.len).min(model.item_count())],

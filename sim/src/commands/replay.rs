@@ -104,7 +104,7 @@ impl Replay {
             bytes(size)
         ));
 
-        let mut memory = crate::training::working_memory(size.memory(model.predictor.rank))?;
+        let mut memory = vec![0.0; size.memory(model.predictor.rank)];
         let mut profiles = Profiles::new(model, size, &mut memory)?;
         let takes_ratings = profiles.repeats == Repeats::LeaveOut && log.has_ratings;
         if !takes_ratings {

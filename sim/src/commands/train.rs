@@ -107,7 +107,7 @@ fn test_in_words(model: &Model, test: &Dataset, threads: &Threads) -> Result<Str
     Ok(if model.prior.is_for_events() {
         format!(", test NDCG@10 {:.4}", test.lists(0.0, threads)?.qualities[0].ndcg())
     } else {
-        format!(", test RMSE {:.4}", test.errors()?[0].rmse())
+        format!(", test RMSE {:.4}", test.errors(threads)?[0].rmse())
     })
 }
 

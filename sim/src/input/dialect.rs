@@ -19,18 +19,24 @@ const CANDIDATES: [Separator; 6] = [
 pub type Cells = Vec<String>;
 
 /// The first rows of `head`. Unless it is the `whole` file, its last row may be cut and is dropped.
-pub fn sample(head: &[u8], whole: bool, separator: Separator) -> Vec<Cells> {
+pub fn sample(head: &[u8], whole: bool, separator: Separator) -> anyhow::Result<Vec<Cells>> {
     let mut records = Records::new(head, separator);
     let mut rows = Vec::new();
-    // An error here comes again, with its message, when the file is read.
-    while rows.len() < SAMPLE_ROWS && records.advance().unwrap_or(false) {
+    while rows.len() < SAMPLE_ROWS {
+        match records.advance() {
+            Ok(true) => {}
+            // A quote that is open here may close further on. If not, reading the file says so.
+            Err(_) if records.is_spent() && !rows.is_empty() => break,
+            Err(error) => return Err(error),
+            Ok(false) => break,
+        }
         let cells = (0..records.cell_count()).map(|at| String::from_utf8_lossy(records.cell(at)));
         rows.push(cells.map(Into::into).collect());
     }
     if !whole && rows.len() > 1 {
         rows.pop();
     }
-    rows
+    Ok(rows)
 }
 
 /// The number of cells that most rows have, and how many have it. Later rows win a tie.
@@ -61,7 +67,7 @@ pub fn detect(head: &[u8], whole: bool) -> Separator {
         cuts_numbers: bool,
     }
     let fits = CANDIDATES.map(|separator| {
-        let rows = sample(head, whole, separator);
+        let rows = sample(head, whole, separator).unwrap_or_default();
         let share = |count: usize| count as f64 / rows.len().max(1) as f64;
         let (width, regular) = usual_width(&rows);
         let numeric = |row: &&Cells| row.len() > 1 && !row.iter().any(|cell| is_text(cell));

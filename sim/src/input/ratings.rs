@@ -265,6 +265,12 @@ impl Dataset {
         })
     }
 
+    /// Says which of its people and items a model lacks.
+    pub fn note_strangers(&self, users: Names, items: Names) {
+        self.users.positions_in(users, "user");
+        self.items.positions_in(items, "item");
+    }
+
     /// These ratings under a model's ids. Names that it lacks become unknown ids.
     pub fn renumbered_for(&self, users: Names, items: Names) -> Vec<Rating> {
         self.renumbered(

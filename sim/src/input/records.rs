@@ -54,6 +54,12 @@ pub struct Records<R> {
     line: u64,
 }
 
+impl Records<&[u8]> {
+    pub fn is_spent(&self) -> bool {
+        self.source.is_empty()
+    }
+}
+
 impl<R: BufRead> Records<R> {
     pub fn new(source: R, separator: Separator) -> Self {
         let mut parser = csv_core::ReaderBuilder::new();

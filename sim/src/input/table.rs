@@ -10,7 +10,7 @@ use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use super::dialect::{self, Cells};
 use super::number::{self, Reading};
 use super::records::{Records, Separator};
-use super::source::{decoded, open_seekable, read_head};
+use super::source::{Source, decoded, read_head};
 use super::{Decimal, TextOptions, header, roles};
 use crate::output::terminal::{self, counted, quoted};
 
@@ -47,21 +47,17 @@ impl Table {
         is_data: &dyn Fn(&Cells) -> bool,
     ) -> Result<Self> {
         let name = path.display().to_string();
-        let file = open_seekable(path).with_context(|| format!("cannot read {name}"))?;
-        let (head, whole) =
-            read_head(decoded(&file, options)).with_context(|| format!("cannot read {name}"))?;
+        let unreadable = || format!("cannot read {name}");
+        let source = Source::open(path).with_context(unreadable)?;
+        let (head, whole) = read_head(decoded(&source.file, options)).with_context(unreadable)?;
         ensure!(
             !head.iter().take(16).any(|&byte| byte == 0),
             "{name} is not a text table: save it as CSV, or if it is UTF-16 add --encoding utf-16le"
         );
         let separator = options.separator.unwrap_or_else(|| dialect::detect(&head, whole));
-        let mut rows = dialect::sample(&head, whole, separator);
-        if rows.is_empty() {
-            Records::new(head.as_slice(), separator)
-                .advance()
-                .map_err(|error| anyhow!("{name}, {error}"))?;
-            bail!("{name} is empty");
-        }
+        let mut rows =
+            dialect::sample(&head, whole, separator).map_err(|error| anyhow!("{name}, {error}"))?;
+        ensure!(!rows.is_empty(), "{name} is empty");
 
         let is_wanted =
             |cell: &str| dialect::is_text(cell) && wanted.iter().any(|name| same_name(name, cell));
@@ -92,7 +88,7 @@ impl Table {
             None => (usual_width, usual_rows.map(|row| used_cells(row)).max().unwrap_or(0)),
         };
         let decimals = decimal_marks(&sample, width, separator, options.decimal);
-        let options = options.clone();
+        let (file, options) = (source.into_whole_file().with_context(unreadable)?, options.clone());
         let rows_above_data = start.first_data;
         Ok(Self {
             name,

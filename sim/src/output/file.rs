@@ -5,6 +5,7 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use atomic_write_file::AtomicWriteFile;
 
 pub struct OutputFile<'a> {
     pub path: &'a Path,
@@ -52,21 +53,13 @@ impl<'a> OutputFile<'a> {
             write(&mut out)?;
             Ok(out.flush()?)
         };
-        let old = fs::metadata(&self.target).ok();
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
+        if fs::metadata(&self.target).is_ok_and(|old| !old.is_file()) {
             // A device or a pipe is written to, never replaced.
             return fill(&File::options().write(true).open(&self.target)?);
         }
-        let folder = self.target.parent().context("it has no folder")?;
-        let new = tempfile::Builder::new()
-            .prefix(".picorec-")
-            .make_in(folder, |path| File::create_new(path))?;
-        if let Some(old) = old {
-            new.as_file().set_permissions(old.permissions())?;
-        }
+        // On Linux it has no name until it is whole, so not even a signal leaves a part behind.
+        let new = AtomicWriteFile::open(&self.target)?;
         fill(new.as_file())?;
-        new.as_file().sync_all()?;
-        new.persist(&self.target).map_err(|failure| failure.error)?;
-        Ok(())
+        Ok(new.commit()?)
     }
 }

@@ -246,10 +246,8 @@ impl Training<'_> {
             rank: self.settings.rank.map_or(usual.rank, Into::into),
             sweeps: self.settings.epochs.unwrap_or(usual.sweeps),
         };
-        let (mut memory, progress) = (
-            working_memory(als.memory(data))?,
-            terminal::progress("training", Some(als.sweeps.into())),
-        );
+        let (mut memory, progress) =
+            (vec![0.0; als.memory(data)], terminal::progress("training", Some(als.sweeps.into())));
         let predictor = als.fit(data, &mut memory, self.threads, &mut |epoch, snapshot| {
             progress.inc(1);
             (self.observe)(Step::Epoch(epoch, Box::new(|| snapshot.predictor().ok())));
@@ -268,7 +266,7 @@ impl Training<'_> {
         let sweeps = epochs.unwrap_or(Implicit::default().sweeps);
         let implicit = Implicit { rank, sweeps, confidence: alpha, regularization: reg };
         let (mut memory, progress) =
-            (working_memory(implicit.memory::<K>(data))?, terminal::progress("training", None));
+            (vec![0.0; implicit.memory::<K>(data)], terminal::progress("training", None));
         let fitted = implicit.fit::<K>(
             data,
             &mut memory,
@@ -321,7 +319,7 @@ impl Training<'_> {
             Algo::ItemKnn => {
                 let count =
                     usize::from(self.settings.neighbours.unwrap_or(NEAREST_ITEMS)).min(self.items);
-                let mut memory = working_memory(Nearest::memory(self.items, count))?;
+                let mut memory = vec![0.0; Nearest::memory(self.items, count)];
                 let nearest = Nearest::items(
                     [by_user, by_item],
                     &predictor,
@@ -334,14 +332,4 @@ impl Training<'_> {
             _ => then(model, feedback),
         }
     }
-}
-
-/// Zeros, or a message in place of an abort.
-pub fn working_memory(words: usize) -> Result<Vec<f32>> {
-    zerocopy::FromZeros::new_vec_zeroed(words).map_err(|_| {
-        anyhow::anyhow!(
-            "this needs {} MiB of memory, which is more than there is: ask for a smaller size",
-            words >> 18
-        )
-    })
 }

@@ -58,19 +58,42 @@ impl Default for Als {
 impl Als {
     const MAX_RANK: usize = 128;
 
+    /// No more factors than the data can teach, as each costs time and memory for every row.
+    const fn rank_for(&self, data: &Observations<'_>) -> usize {
+        let (mut ends, mut start, mut squares) = (data.by_user.ends, 0, 0u64);
+        while let [end, later @ ..] = ends {
+            let len = end.wrapping_sub(start) as u64;
+            (ends, start, squares) = (later, *end, squares.saturating_add(len * len));
+        }
+        // Twice the number of ratings that the author of a random rating has, in whole vectors.
+        let Some(usual) = squares.checked_div(data.count() as u64) else { return 1 };
+        let by_people = usual.saturating_mul(2) as usize | 7;
+        // A few dozen ratings spread over many factors would leave each too little to learn from.
+        let by_ratings = data.count().isqrt() / 3;
+        let most = if by_people < by_ratings { by_people } else { by_ratings };
+        if most == 0 {
+            1
+        } else if most < self.rank {
+            most
+        } else {
+            self.rank
+        }
+    }
+
     /// How long the memory for [`Self::fit`] must be.
     pub const fn memory(&self, data: &Observations<'_>) -> usize {
+        let rank = self.rank_for(data);
         let (users, items, attributes) = (data.users(), data.items, &data.attributes);
         let weighted = if data.weights.is_empty() { 0 } else { 1 };
-        let later = Beliefs::memory(users, 0, self.rank)
-            .saturating_add(Beliefs::memory(items, attributes.count, self.rank))
-            .saturating_add(balance::memory(users, items, self.rank));
-        let earlier = features::scratch(users, items, self.rank);
+        let later = Beliefs::memory(users, 0, rank)
+            .saturating_add(Beliefs::memory(items, attributes.count, rank))
+            .saturating_add(balance::memory(users, items, rank));
+        let earlier = features::scratch(users, items, rank);
         words_for(&[
             Sparse::memory(items, data.count()).saturating_mul(1 + weighted),
             Sparse::memory(users, data.count()).saturating_mul(weighted),
             Sparse::memory(attributes.count, attributes.by_item.entries.len()),
-            features::memory(users, items, self.rank),
+            features::memory(users, items, rank),
             if later > earlier { later } else { earlier },
         ])
     }
@@ -87,9 +110,7 @@ impl Als {
         if !(1..=Self::MAX_RANK).contains(&self.rank) || self.sweeps == 0 {
             return Err(FactorsError::OutOfRange);
         }
-        // A few dozen ratings spread over many factors would leave each too little to learn from.
-        let rank = self.rank.min(data.count().isqrt() / 3).max(1);
-        Self { rank, ..*self }.run(data, memory, workers, observe)
+        Self { rank: self.rank_for(data), ..*self }.run(data, memory, workers, observe)
     }
 
     fn run<'a>(

@@ -36,7 +36,7 @@ impl<'a> Graph<'a> {
         ])
     }
 
-    /// Indexes a model's items. `is_enough` is shown the graph at rising efforts, until it accepts one.
+    /// Indexes a model's items. It searches at about the least effort that `is_enough` accepts.
     pub fn build(
         model: &Model<'_>,
         purpose: Purpose,
@@ -65,14 +65,23 @@ impl<'a> Graph<'a> {
             Layer { parts, number: layer }.link(links.as_chunks_mut().0, found, scratch, workers);
         }
 
-        let mut effort = 0;
-        loop {
+        let mut suffices = |effort: usize| {
             crate::slices::copy(words, &[effort as u32, values as u32]);
-            if is_enough(Graph { words }) || effort == Self::MAX_EFFORT {
-                return Ok(Self { words });
-            }
-            effort = (effort + 1 + effort / 12).min(Self::MAX_EFFORT);
+            is_enough(Graph { words })
+        };
+        // Doubling, and then halving the gap between too little and enough.
+        let (mut least, mut enough) = (0, 0);
+        while enough < Self::MAX_EFFORT && !suffices(enough) {
+            (least, enough) = (enough + 1, (2 * enough).max(8));
         }
+        while enough - least > enough / 16 {
+            match least.midpoint(enough) {
+                middle if suffices(middle) => enough = middle,
+                middle => least = middle + 1,
+            }
+        }
+        crate::slices::copy(words, &[enough as u32, values as u32]);
+        Ok(Self { words })
     }
 }
 
@@ -82,7 +91,8 @@ fn write_rows(model: &Model<'_>, purpose: Purpose, plan: Plan, words: &mut [u32]
         let (gain, bias) = match purpose {
             Purpose::Lists => (1.0, own.clone().next()),
             Purpose::Similar => (
-                1.0 / sqrt(own.clone().skip(1).map(|factor| factor * factor).sum::<f32>() + 1e-30),
+                model.shrunk(1.0, item)
+                    / sqrt(own.clone().skip(1).map(|factor| factor * factor).sum::<f32>() + 1e-30),
                 None,
             ),
         };

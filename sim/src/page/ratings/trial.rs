@@ -99,7 +99,7 @@ fn curve(points: &[Point]) -> Value {
 }
 
 fn standing(model: &Model, test: &Test, recipe: Recipe) -> Result<Value> {
-    let ([errors, _], lists) = (test.errors()?, test.lists(0.0, recipe.threads)?);
+    let ([errors, _], lists) = (test.errors(recipe.threads)?, test.lists(0.0, recipe.threads)?);
     let mut order = Vec::from_iter(0..model.item_counts.len());
     order.sort_by_key(|&item| Reverse(model.item_counts[item]));
     Ok(json!({
