@@ -27,7 +27,7 @@ fn what_is_past_a_limit_is_refused_in_little_memory() {
         ("$0 train /dev/zero -o new", "not a text table"),
         ("tr '\\0' x </dev/zero | $0 train - -o new", "over 16 MiB"),
         ("(echo a,b; tr '\\0' , </dev/zero | head -c 3000000) | $0 pca -", "over 1048576 cells"),
-        ("tr '\\0' x </dev/zero | $0 recommend model --user ann --allow -", "over 16 MiB"),
+        ("tr '\\0' x </dev/zero | $0 recommend model --history -", "over 16 MiB"),
         ("cp ratings.csv huge; truncate -s 65G huge; $0 train huge -o new", "limit of 64 GiB"),
         ("echo Person >huge; truncate -s 65G huge; $0 inspect huge", "not a picorec model"),
         ("$0 inspect /dev/zero", "not a picorec model"),

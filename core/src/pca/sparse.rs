@@ -1,6 +1,7 @@
 //! PCA of sparse ratings, which are never made dense.
 
 use super::analysis::Analysis;
+use super::solver::Solver;
 use super::{Pca, PcaError, Request};
 use crate::arena::{Arena, words_for};
 use crate::kernel::panel::{self, scaled};
@@ -64,6 +65,49 @@ pub(crate) fn of_mapped<'a>(
         });
     });
     Ok(analysis.finish())
+}
+
+/// How long the memory for [`of_unit_rows`] must be.
+pub(crate) const fn unit_rows_memory(rows: usize, columns: usize, components: usize) -> usize {
+    words_for(&[Solver::memory(rows, components), columns.saturating_mul(LANES)])
+}
+
+/// For rows that `map` gives a length of 1: each component's variance, and then each one's scores
+/// as a unit vector. The solver works with the products of rows, so few rows make it quick however
+/// many columns there are.
+pub(crate) fn of_unit_rows<'a>(
+    ratings: &Sparse<'_>,
+    columns: usize,
+    map: impl Fn(&[Entry]) -> (f32, f32),
+    request: &Request,
+    memory: &'a mut [f32],
+) -> Result<(&'a [f32], &'a [f32]), PcaError> {
+    let (count, mut arena) = (ratings.row_count(), Arena::new(memory));
+    let components = request.components.min(count);
+    let mut solver = Solver::new(count, components, request.max_iterations, &mut arena)?;
+    let (sums, share) = (arena.take::<Lanes>(columns)?, 1.0 / count as f32);
+    let rows = || (0..count).map(|row| ratings.row(row));
+    let add =
+        |first: &Lanes, second: &Lanes| core::array::from_fn(|lane| first[lane] + second[lane]);
+    let minus_mean = |vectors: &[Lanes]| {
+        scaled(&vectors.iter().fold([0.0; LANES], |sum, row| add(&sum, row)), -share)
+    };
+    solver.run(&mut |input, output| {
+        sums.fill([0.0; LANES]);
+        let shift = minus_mean(input);
+        vectorized!(simd => {
+            for (row, amounts) in rows().zip(input) {
+                panel::add_sparse(simd, sums, row, map(row), &add(amounts, &shift));
+            }
+            for (row, out) in rows().zip(&mut *output) {
+                *out = scaled(&panel::sparse_dots(simd, row, map(row), sums), share);
+            }
+        });
+        let shift = minus_mean(output);
+        output.iter_mut().for_each(|row| *row = add(row, &shift));
+    });
+    let (variances, scores) = solver.found.finish();
+    Ok((variances, scores))
 }
 
 /// Each column's mean and sum of squared deviations, taken about its first rating.

@@ -5,7 +5,7 @@ use crate::arena::{Arena, words_for};
 use crate::kernel::sqrt;
 use crate::pca::{self, PcaError, Request};
 use crate::ratings::{Entry, Sparse};
-use crate::slices::rows_mut;
+use crate::slices::{rows, rows_mut};
 use crate::{Workers, workers};
 
 /// Principal components to a row.
@@ -34,10 +34,22 @@ pub(super) const fn memory(users: usize, items: usize, rank: usize) -> usize {
 /// What [`find`] uses beyond [`memory`], and gives back.
 pub(super) const fn scratch(users: usize, items: usize, rank: usize) -> usize {
     words_for(&[
-        pca::ratings_memory(items, COUNT),
-        pca::ratings_memory(users, COUNT),
+        pattern_memory(users, items),
+        pattern_memory(items, users),
         pca::ratings_memory(items, rank),
     ])
+}
+
+const fn is_wide(rows: usize, columns: usize) -> bool {
+    columns / 8 > rows
+}
+
+const fn pattern_memory(rows: usize, columns: usize) -> usize {
+    if is_wide(rows, columns) {
+        pca::unit_rows_memory(rows, columns, COUNT)
+    } else {
+        pca::ratings_memory(columns, COUNT)
+    }
 }
 
 struct Job<'a> {
@@ -50,8 +62,8 @@ struct Job<'a> {
     memory: &'a mut [f32],
 }
 
-pub(super) fn find<'a>(
-    [by_user, by_item]: [Sparse<'_>; 2],
+pub(super) fn find<'a, 'b>(
+    [by_user, by_item]: [Sparse<'b>; 2],
     standard: Standard,
     rank: usize,
     arena: &mut Arena<'a>,
@@ -62,8 +74,11 @@ pub(super) fn find<'a>(
         (arena.take::<[f32; COUNT]>(user_count)?, arena.take::<[f32; COUNT]>(item_count)?);
     let start = arena.take::<f32>(item_count.saturating_mul(rank))?;
     let mut scratch = arena.lend();
-    let mut job = |matrix, columns, standard, components, out| {
-        let memory = scratch.take(pca::ratings_memory(columns, components))?;
+    let mut job = |matrix: Sparse<'b>, columns, standard: Option<Standard>, components, out| {
+        let memory = scratch.take(match standard {
+            Some(_) => pca::ratings_memory(columns, components),
+            None => pattern_memory(matrix.row_count(), columns),
+        })?;
         Ok::<_, PcaError>(Job { matrix, columns, standard, components, out, memory })
     };
     let jobs = [
@@ -88,6 +103,23 @@ impl Job<'_> {
             Some(Standard { mean, gain, .. }) => (gain, -mean * gain),
             None => (0.0, 1.0 / sqrt(row.len().max(1) as f32)),
         };
+        let count = self.matrix.row_count();
+        if standard.is_none() && is_wide(count, self.columns) {
+            let (variances, scores) =
+                pca::of_unit_rows(&self.matrix, self.columns, values, &request, self.memory)?;
+            let gain = sqrt((count - 1) as f32);
+            for (index, out) in rows_mut(self.out, self.components).enumerate() {
+                for ((out, scores), &variance) in
+                    out.iter_mut().zip(rows(scores, count)).zip(variances)
+                {
+                    *out = scores
+                        .get(index)
+                        .filter(|_| variance > LEAST_VARIANCE)
+                        .map_or(0.0, |score| score * gain);
+                }
+            }
+            return Ok(());
+        }
         let pca = pca::of_mapped(&self.matrix, self.columns, values, &request, self.memory)?;
         for (index, out) in rows_mut(self.out, self.components).enumerate() {
             if standard.is_some() {
