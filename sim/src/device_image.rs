@@ -8,9 +8,6 @@ use picorec::{Model, UserId};
 use crate::input::names::NameList;
 use crate::training::{RatedBuffers, SparseBuffers};
 
-/// Enough favourites for a few lists. A longer one goes by the items' biases.
-const FAVOURITES: usize = 50;
-
 #[derive(Default)]
 pub struct People {
     names: NameList,
@@ -93,7 +90,7 @@ pub fn for_device<'a>(
         model.titles = Names::default();
     }
     if model.algorithm != Algorithm::Popular {
-        model.favourites = &model.favourites[..FAVOURITES.min(model.favourites.len())];
+        model.favourites = &model.favourites[..Model::KEPT_FAVOURITES.min(model.favourites.len())];
     }
     (model.placement, model.attribute_names, model.item_noise) = Default::default();
     if People::are_the_model(&model) { model } else { people.in_place_of_those_in(model) }

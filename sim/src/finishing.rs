@@ -7,12 +7,14 @@ use picorec::model::{Feedback, Prior, ScanOrder};
 use picorec::ratings::Entry;
 
 use crate::input::attributes::ItemAttributes;
+use crate::input::catalogue::Catalogue;
+use crate::new_items::with_catalogue;
 
 /// Lends `then` the model on its principal axes, and ready for newcomers, new items and lists.
 pub fn finish<T>(
     model: Model,
     feedback: Feedback,
-    attributes: &ItemAttributes,
+    catalogue: Option<(&Catalogue, &ItemAttributes)>,
     then: impl FnOnce(Model) -> Result<T>,
 ) -> Result<T> {
     let (mut predictor, rank) = (model.predictor, model.predictor.rank);
@@ -31,7 +33,10 @@ pub fn finish<T>(
     let (mut prior_memory, mut placement_memory) = (vec![0.0; Prior::memory(rank)], Vec::new());
     let mut model =
         Model { predictor, prior: Prior::new(&predictor, feedback, &mut prior_memory)?, ..model };
-    if rank > 0 && attributes.names.count() > 0 {
+    if let Some((_, attributes)) = catalogue
+        && rank > 0
+        && attributes.names.count() > 0
+    {
         placement_memory.resize(Placement::memory(&predictor, &attributes.view()), 0.0);
         model.placement = Placement::fit(
             &predictor,
@@ -41,7 +46,10 @@ pub fn finish<T>(
         )?;
         model.attribute_names = attributes.names.view();
     }
-    with_lists(model, then)
+    with_lists(model, |model| match catalogue {
+        Some((catalogue, _)) => with_catalogue(model, catalogue, then),
+        None => then(model),
+    })
 }
 
 /// Lends `then` the model with the favourites and the scan order of its items.

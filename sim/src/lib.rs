@@ -6,6 +6,7 @@
 pub mod boards;
 mod commands;
 mod counters;
+pub mod dataset;
 mod device_image;
 mod explanation;
 mod finishing;

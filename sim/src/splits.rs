@@ -5,8 +5,9 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
+use crate::dataset::Dataset;
 use crate::input::RatingsOptions;
-use crate::input::ratings::{Dataset, RatingsFile};
+use crate::input::ratings::RatingsFile;
 use crate::output::terminal::{counted, note};
 
 pub struct Split {

@@ -5,7 +5,7 @@ use picorec::model::{Algorithm, Pick, Shaping};
 use picorec::rank::{ListQuality, Scored};
 use picorec::{Errors, ItemId, Model, Rating, Workers, exposure};
 
-use crate::input::ratings::Dataset;
+use crate::dataset::Dataset;
 use crate::serving::Serving;
 use crate::threads::Threads;
 use crate::training::estimated_weights;

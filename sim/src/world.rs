@@ -8,8 +8,8 @@ use picorec::rank::Scored;
 use picorec::{Model, Rating, UserId};
 use rand_core::Rng;
 
+use crate::dataset::Dataset;
 use crate::input::names::NameList;
-use crate::input::ratings::Dataset;
 use crate::threads::Threads;
 use crate::training::{Algo, Recipe, Settings};
 

@@ -9,6 +9,9 @@ use crate::slices;
 use crate::{ItemId, Source, heap};
 
 impl Model<'_> {
+    /// How many of [`Self::favourites`] a device needs. A profile goes by no more.
+    pub const KEPT_FAVOURITES: usize = 50;
+
     /// What [`Self::favourites`] rests on.
     pub(crate) fn favourites_source(&self) -> Source {
         match self.algorithm {

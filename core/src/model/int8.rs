@@ -21,7 +21,7 @@ pub struct Int8Items<'a> {
 
 impl<'a> Int8Items<'a> {
     /// The highest rank. Sums of that many products fit an `i32`.
-    pub const MAX_RANK: usize = 4 * MAX_QUADS;
+    pub(super) const MAX_RANK: usize = 4 * MAX_QUADS;
 
     /// How long the memory for [`Self::quantize`] must be.
     pub const fn memory(items: usize, rank: usize) -> usize {
@@ -29,7 +29,7 @@ impl<'a> Int8Items<'a> {
         words_for(&[rank.saturating_add(1), items.div_ceil(4), quads, ScanOrder::memory(items)])
     }
 
-    /// Rounds a model's items, and orders them for scanning. The rank is from 1 to the highest.
+    /// Rounds a model's items, and orders them for scanning. The rank is from 1 to 128.
     pub fn quantize(
         model: &Predictor<'_>,
         memory: &'a mut [f32],

@@ -9,13 +9,10 @@ use super::{ProfileError, Profiles, Repeats, stamp};
 use crate::factors::Row;
 use crate::model::{Candidates, Pick, Shaping};
 use crate::rank::{self, Scored, Sieve, Top, Without};
-use crate::{ItemId, Prediction, Source, slices};
+use crate::{ItemId, Model, Prediction, Source, slices};
 
 /// An item that the model is sure of gets this share of the weight on discovery.
 const MODEL_SHARE: f32 = 0.25;
-
-/// For a stranger, the model speaks for this many of its favourites. An export keeps no more.
-const FAVOURITES: usize = 50;
 
 /// Fills the places with a view's best items, and returns how many there are.
 pub(super) type Lister = fn(&View<'_>, &dyn Sieve, &mut [Scored<ItemId>]) -> usize;
@@ -144,7 +141,7 @@ impl View<'_> {
             None => model
                 .favourites
                 .iter()
-                .take(FAVOURITES)
+                .take(Model::KEPT_FAVOURITES)
                 .find(|entry| entry.index as usize == item.index())
                 .map_or(self.low, |entry| entry.value),
         };

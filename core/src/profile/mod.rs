@@ -18,35 +18,30 @@
 
 mod blend;
 mod console;
+mod error;
+mod event;
 mod journal;
 mod key;
 mod lists;
+mod size;
 mod slots;
 mod taste;
 mod trace;
 
 pub use console::{Console, Request};
+pub use error::ProfileError;
+pub use event::Event;
 pub use journal::{Found, Journal};
+pub use size::Size;
 
 use zerocopy::{FromBytes, FromZeros, IntoBytes};
 
 use crate::slices::{row, row_mut};
 use crate::{ItemId, Model};
 use blend::{Blend, Outlook};
+use event::{Deed, stamp};
 use key::Key;
 use trace::{ABSENT, Table, Trace, UNIT};
-
-/// Something that a person did with an item.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub enum Event {
-    /// They took it, played it or bought it.
-    Chose,
-    /// They passed it over. Two skips undo a choice.
-    Skipped,
-    /// On the model's scale, or from 1 to 5 if the model learned from events.
-    Rated(f32),
-}
 
 /// Whether what is in a person's history comes up again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,109 +55,6 @@ pub enum Repeats {
     RestSeconds(u32),
     /// For this visit and this many more, up to 255. With no clock, each event is a visit.
     RestVisits(u8),
-}
-
-/// Why an event was not taken, or a list was not made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub enum ProfileError {
-    /// The memory is too short, or the flash too small, for this size.
-    #[error("{}", self.words())]
-    Capacity,
-    /// A neighbour model cannot fold a profile in.
-    #[error("{}", self.words())]
-    Model,
-    /// There is no profile of this number.
-    #[error("{}", self.words())]
-    Person,
-    /// The model has no such item.
-    #[error("{}", self.words())]
-    Item,
-    /// A rating is off the scale, or not a number.
-    #[error("{}", self.words())]
-    Rating,
-    /// The flash reported a failure. The event may or may not be there after a restart.
-    #[error("{}", self.words())]
-    Flash,
-    /// The flash holds a journal of a later format, which has been left as it is.
-    #[error("{}", self.words())]
-    Version,
-}
-
-impl ProfileError {
-    /// The message, for firmware that does without `core::fmt`.
-    pub const fn words(self) -> &'static str {
-        match self {
-            Self::Capacity => "there is no room for these profiles",
-            Self::Model => "profiles need a model with factors or biases, not neighbours",
-            Self::Person => "there is no such person",
-            Self::Item => "the model has no such item",
-            Self::Rating => "the rating is off the scale",
-            Self::Flash => "the flash failed",
-            Self::Version => "the flash holds a journal of a later format",
-        }
-    }
-}
-
-/// How much a device remembers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Size {
-    /// Profiles, which are numbered from 0.
-    pub people: usize,
-    /// Items in each profile.
-    pub history: usize,
-    /// Items in the summary of everyone, which speaks for someone new.
-    pub crowd: usize,
-}
-
-impl Size {
-    /// The most items in a profile or in the crowd.
-    pub const MAX_ITEMS: usize = 4096;
-
-    /// Within these bounds no size overflows, which spares a small chip the code to check each.
-    const fn is_possible(&self) -> bool {
-        self.people <= usize::MAX >> 16
-            && self.history.wrapping_sub(1) < Self::MAX_ITEMS
-            && self.crowd <= Self::MAX_ITEMS
-    }
-
-    const fn traces(&self) -> usize {
-        self.people * self.history + self.crowd
-    }
-
-    /// How long the memory for [`Profiles::new`] must be, with a model of this rank. It is
-    /// `usize::MAX` for a size that is out of range.
-    pub const fn memory(&self, rank: usize) -> usize {
-        if !self.is_possible() || rank > Model::MAX_RANK {
-            return usize::MAX;
-        }
-        self.traces() * (size_of::<Trace>() / 4)
-            + size_of::<Blend>() / 4
-            + self.people * (rank + 2)
-            + Model::newcomer_memory(rank)
-    }
-}
-
-/// An event as it is stored: apart from any model.
-#[derive(Clone, Copy)]
-struct Deed {
-    person: usize,
-    key: Key,
-    /// A rating from 1 to 201, or one of the two below.
-    code: u8,
-    /// 0 for no time.
-    stamp: u32,
-}
-
-impl Deed {
-    const MID_SCALE: u8 = 101;
-    const CHOSE: u8 = 202;
-    const SKIPPED: u8 = 203;
-}
-
-fn stamp(time: Option<u32>) -> u32 {
-    time.map_or(0, |time| time.max(1))
 }
 
 /// Everyone's history, over a model.

@@ -4,10 +4,11 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use clap::Args;
 
+use crate::dataset::Dataset;
 use crate::device_image;
 use crate::input::RatingsOptions;
 use crate::input::catalogue::Catalogue;
-use crate::input::ratings::{Dataset, RatingsFile};
+use crate::input::ratings::RatingsFile;
 use crate::output::results::{self, Cell, Format};
 use crate::output::terminal::note;
 use crate::splits::{self, Split};

@@ -7,10 +7,10 @@ use picorec::neighbours::Slot;
 use picorec::{Errors, ItemId, Model, UserId, image};
 
 use crate::boards::{Board, Memory};
+use crate::dataset::Dataset;
 use crate::device_image::{People, as_int8, for_device, item_numbers};
 use crate::indexing::IndexBuffers;
 use crate::input::RatingsOptions;
-use crate::input::ratings::Dataset;
 use crate::model_file::{self, ModelFile};
 use crate::output::c_source;
 use crate::output::file::OutputFile;

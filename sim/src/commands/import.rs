@@ -7,14 +7,13 @@ use picorec::model::{Algorithm, Feedback};
 use picorec::ratings::Scale;
 use picorec::{ItemId, Model, Rating, UserId};
 
+use crate::dataset::Dataset;
 use crate::finishing::finish;
 use crate::input::RatingsOptions;
 use crate::input::attributes::ItemAttributes;
 use crate::input::catalogue::Catalogue;
 use crate::input::factor_tables::{FactorTable, Kind};
-use crate::input::ratings::Dataset;
 use crate::model_file;
-use crate::new_items::with_catalogue;
 use crate::output::file::OutputFile;
 use crate::output::terminal::note;
 use crate::training::{RatedBuffers, within};
@@ -132,10 +131,7 @@ impl Import {
             .map(|catalogue| ItemAttributes::learn(catalogue, model.item_names))
             .transpose()?;
         let save = |model: Model| model_file::save_and_describe(&model, &output);
-        note(finish(model, feedback, &attributes.unwrap_or_default(), |model| match &catalogue {
-            Some(catalogue) => with_catalogue(model, catalogue, save),
-            None => save(model),
-        })?);
+        note(finish(model, feedback, catalogue.as_ref().zip(attributes.as_ref()), save)?);
         Ok(())
     }
 }

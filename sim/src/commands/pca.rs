@@ -5,9 +5,9 @@ use clap::{Args, ValueEnum};
 use picorec::pca::{self, Pca, Request};
 use serde_json::{Value, json};
 
+use crate::dataset::Dataset;
 use crate::input::RatingsOptions;
 use crate::input::names::NameList;
-use crate::input::ratings::Dataset;
 use crate::input::samples::Samples;
 use crate::output::file::OutputFile;
 use crate::output::results::{self, Cell, Format, Results};

@@ -4,10 +4,10 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use picorec::{Rating, tour};
 
+use crate::dataset::Dataset;
 use crate::input::RatingsOptions;
 use crate::input::catalogue::Catalogue;
 use crate::input::names::NameList;
-use crate::input::ratings::Dataset;
 use crate::output::file::OutputFile;
 use crate::page::ratings::RatingsPage;
 use crate::splits::{self, Split};

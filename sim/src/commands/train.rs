@@ -5,9 +5,9 @@ use clap::Args;
 use picorec::Model;
 use picorec::factors::{Epoch, Trial};
 
+use crate::dataset::Dataset;
 use crate::input::RatingsOptions;
 use crate::input::catalogue::Catalogue;
-use crate::input::ratings::Dataset;
 use crate::model_file;
 use crate::output::file::OutputFile;
 use crate::output::results::{self, Cell, Format};

@@ -7,7 +7,7 @@ use super::layout::Shape;
 use super::names::Interner;
 use super::roles;
 use super::table::{Row, Table};
-use crate::output::terminal::quoted;
+use crate::output::terminal::{counted, quoted};
 
 /// The user of a file that is all one person's.
 pub const ONE_PERSON: &str = "you";
@@ -83,7 +83,19 @@ impl Reader<'_> {
         Ok(skipped)
     }
 
-    pub fn shape_in_words(&self) -> String {
+    /// How the file was read, and how many of its rows were `skipped`.
+    pub fn in_words(&self, skipped: usize) -> String {
+        let form = format!("({}; {})", self.shape_in_words(), self.table.form_in_words());
+        match skipped {
+            0 => form,
+            _ => format!(
+                "{form}; {} skipped for an empty user, item or value",
+                counted(skipped, "row")
+            ),
+        }
+    }
+
+    fn shape_in_words(&self) -> String {
         match self.shape {
             Shape::Grid { turned: true } => "a grid, items down and people across".into(),
             Shape::Grid { .. } | Shape::Matrix => "a grid, people down and items across".into(),

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use npyz::{NpyFile, Order};
-use picorec::Rating;
 use picorec::factors::Side;
-use picorec::model::Int8Items;
+use picorec::{Model, Rating};
 use serde_json::Value;
 use zip::ZipArchive;
 
@@ -66,10 +65,10 @@ impl FactorTable {
             };
         ensure!(!table.factors.is_empty(), "{name} has no factors");
         ensure!(
-            table.rank <= Int8Items::MAX_RANK,
+            table.rank <= Model::MAX_RANK,
             "{name} has {} factors to a row, and the most is {}",
             table.rank,
-            Int8Items::MAX_RANK
+            Model::MAX_RANK
         );
         let rows = table.factors.len() / table.rank;
         if let Some(at) = table

@@ -43,19 +43,14 @@ impl Log {
             (Rating::new(rating.user.0, places[rating.item.index()], rating.value), time.map(local))
         };
         let events: Vec<_> = rows.into_iter().map(event).collect();
-        let mut summary = format!(
-            "read {}: {}, {}, {} ({}; {})",
+        let summary = format!(
+            "read {}: {}, {}, {} {}",
             reader.table.name,
             counted(events.len(), "event"),
             counted(reader.names[0].names.count(), "user"),
             counted(items.count(), "item"),
-            reader.shape_in_words(),
-            reader.table.form_in_words()
+            reader.in_words(skipped),
         );
-        if skipped > 0 {
-            summary +=
-                &format!("; {} skipped for an empty user, item or value", counted(skipped, "row"));
-        }
         note(
             summary + if clock.is_none() { "; no times, so in the order of the file" } else { "" },
         );

@@ -4,8 +4,9 @@ use anyhow::ensure;
 use clap::{Args, ValueEnum};
 use picorec::model::Algorithm;
 
+use crate::dataset::Dataset;
 use crate::input::RatingsOptions;
-use crate::input::ratings::{Dataset, Propensities};
+use crate::input::ratings::Propensities;
 use crate::output::terminal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

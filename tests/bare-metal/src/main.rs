@@ -108,6 +108,7 @@ fn other_trainers() {
 fn alternating() {
     let (als, implicit, data): (factors::Als, factors::Implicit, _) = any();
     hide((als.memory(data), als.fit(data, any(), &OneThread, any()).ok()));
+    hide(any::<factors::Snapshot>().predictor().ok());
     hide((
         implicit.memory::<16>(data),
         implicit.fit::<16>(data, any(), &mut picorec::seeded(any()), &OneThread, any()).ok(),
@@ -146,7 +147,7 @@ fn components() {
     pca.project(any(), any());
     pca.project_sparse(any(), any());
     pca.reconstruct(any(), any());
-    hide((pca.error(any(), any()), pca.reconstruction_rmse()));
+    hide((pca.error(any(), any()), pca.reconstruction_rmse(), pca.sparse_errors()(any(), any())));
     hide((pca.axes().last(), pca.explained().last(), pca.scales().last()));
 }
 
@@ -172,6 +173,7 @@ fn serving() -> Option<()> {
         model.approximate_recommender(any()).ok(),
         model.approximately_similar_items(any(), any(), any()).ok(),
     ));
+    hide(model.slots_for_many_lists());
     hide(model.find_favourites(any(), any()).ok());
     let mut survey = Survey::new(&model, any()).ok()?;
     Survey::measure_noise(any(), any(), any(), any());

@@ -116,10 +116,10 @@ impl<'a> Parts<'a> {
 
 impl Graph<'_> {
     /// The most candidates that a search keeps in view.
-    pub const MAX_EFFORT: usize = 4096;
+    const MAX_EFFORT: usize = 4096;
 
     /// How many candidates a search keeps in view. More is slower, and misses less.
-    pub fn effort(&self) -> usize {
+    fn effort(&self) -> usize {
         self.words.first().map_or(0, |&effort| effort as usize)
     }
 

@@ -6,8 +6,8 @@ use picorec::{ItemId, Model};
 use serde_json::{Value, json};
 
 use super::{Cast, plane};
+use crate::dataset::Dataset;
 use crate::input::names::NameList;
-use crate::input::ratings::Dataset;
 use crate::page::{rough, spread};
 use crate::serving::Serving;
 use crate::training::Step;

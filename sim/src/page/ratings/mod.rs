@@ -18,9 +18,9 @@ use serde_json::{Value, json};
 
 use super::{file_name, shown};
 use crate::boards::{Board, Memory};
+use crate::dataset::Dataset;
 use crate::device_image::{self, as_int8};
 use crate::input::names::NameList;
-use crate::input::ratings::Dataset;
 use crate::model_file;
 use crate::output::file::OutputFile;
 use crate::output::terminal::note;

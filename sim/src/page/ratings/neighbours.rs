@@ -6,8 +6,8 @@ use picorec::{Model, UserId};
 use serde_json::{Value, json};
 
 use super::Cast;
+use crate::dataset::Dataset;
 use crate::explanation::{Explanation, Part};
-use crate::input::ratings::Dataset;
 use crate::page::shown;
 use crate::serving::Serving;
 use crate::threads::Threads;

@@ -9,7 +9,6 @@ use picorec::{Model, Rating};
 use serde_json::{Value, json};
 
 use crate::finishing::finish;
-use crate::input::attributes::ItemAttributes;
 use crate::page::{shown, spread};
 use crate::splits::Split;
 use crate::testing::Test;
@@ -75,7 +74,7 @@ fn measurer<'a>(
             Model { predictor, item_counts, rated, user_names, item_names, ..Model::default() };
         // Nobody is folded in, so only the kind of feedback matters.
         let feedback = Feedback::Events { confidence: 1.0, ridge: 0.0, growth: 0.0 };
-        finish(model, feedback, &ItemAttributes::default(), |model| {
+        finish(model, feedback, None, |model| {
             let lists = Test::new(&model, test, false).lists(0.0, recipe.threads)?;
             Ok(Point { epoch, train: None, test: lists.qualities[0].ndcg() })
         })
