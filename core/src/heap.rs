@@ -23,6 +23,18 @@ pub(crate) fn sift_down<T: Copy>(heap: &mut [T], mut at: usize, before: &impl Fn
     }
 }
 
+/// [`sift_down`] for values that are wholly in order, from the one that goes last, but for the first.
+#[inline(always)]
+pub(crate) fn slide<T: Copy>(values: &mut [T], before: &impl Fn(&T, &T) -> bool) {
+    let Some((mut hole, rest)) = values.split_first_mut() else { return };
+    let value = *hole;
+    for next in rest.iter_mut().take_while(|next| before(&value, next)) {
+        *hole = *next;
+        hole = next;
+    }
+    *hole = value;
+}
+
 pub(crate) fn build<T: Copy>(values: &mut [T], before: &impl Fn(&T, &T) -> bool) {
     for at in (0..values.len() / 2).rev() {
         sift_down(values, at, before);

@@ -6,7 +6,7 @@
 
 use fearless_simd::{f32x8, prelude::*};
 
-use super::{LANES, LINE, Lanes, load, load_tail, prefetch, zeros};
+use super::{LANES, LINE, Lanes, is_double_width, load, load_tail, prefetch, zeros};
 use crate::slices;
 
 /// Rows in a batch. With 64 columns, it and the sums fit a 32 KiB cache.
@@ -65,6 +65,11 @@ pub(crate) fn accumulate<S: Simd>(simd: S, strips: &[Strip], mut tiles: &mut [Ti
         let (strip_pairs, last_strip) = others.as_chunks::<2>();
         for (tiles, others) in tile_pairs.iter_mut().zip(strip_pairs) {
             fetch();
+            if is_double_width::<S>() {
+                fetch();
+                multiply_pair(simd, strip, others, tiles);
+                continue;
+            }
             multiply::<S, 4, 2>(simd, strip, 0, others, tiles);
             fetch();
             multiply::<S, 4, 2>(simd, strip, 4, others, tiles);
@@ -106,6 +111,30 @@ fn multiply<S: Simd, const TURNS: usize, const WIDTH: usize>(
             let total = &mut tile[(first + turn) % LANES];
             (load(simd, total) + sum).store_array(total);
         }
+    }
+}
+
+/// [`multiply`] for every rotation, with two other strips side by side in one vector.
+#[inline(always)]
+fn multiply_pair<S: Simd>(
+    simd: S,
+    strip: &Strip,
+    [left, right]: &[Strip; 2],
+    tiles: &mut [Tile; 2],
+) {
+    let mut sums = [zeros(simd).combine(zeros(simd)); LANES];
+    for ((twice, left), right) in strip.iter().zip(left).zip(right) {
+        let values = load(simd, &left[0]).combine(load(simd, &right[0]));
+        for (turn, sum) in sums.iter_mut().enumerate() {
+            let turned = f32x8::from_slice(simd, &twice.as_flattened()[turn % LANES..][..LANES]);
+            *sum += values * turned.combine(turned);
+        }
+    }
+    let [left, right] = tiles;
+    for ((sum, left), right) in sums.into_iter().zip(left).zip(right) {
+        let (left_sum, right_sum) = sum.split();
+        (load(simd, left) + left_sum).store_array(left);
+        (load(simd, right) + right_sum).store_array(right);
     }
 }
 

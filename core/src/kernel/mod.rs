@@ -50,6 +50,12 @@ pub(crate) fn level() -> Level {
     Level::try_detect().unwrap_or(Level::baseline())
 }
 
+/// Whether one instruction takes two runs of eight lanes. Each lane's arithmetic stays the same.
+#[inline(always)]
+fn is_double_width<S: Simd>() -> bool {
+    S::f32s::LEN >= 2 * LANES
+}
+
 #[inline(always)]
 fn load<S: Simd>(simd: S, lanes: &Lanes) -> f32x8<S> {
     f32x8::load_array_ref(simd, lanes)

@@ -53,10 +53,27 @@ pub(crate) fn update<S: Simd, const K: usize>(
     #[cfg(arm_fpu)]
     super::arm_fpu::update(p, q, keep, gain);
     #[cfg(not(arm_fpu))]
-    for (p, q) in p.iter_mut().zip(q) {
-        let (old_p, old_q) = (load(simd, p), load(simd, q));
-        (old_p * keep + old_q * gain).store_array(p);
-        (old_q * keep + old_p * gain).store_array(q);
+    macro_rules! turn {
+        ($vector:ident, $p:ident, $q:ident) => {
+            let [old_p, old_q] = [
+                fearless_simd::$vector::load_array_ref(simd, $p),
+                fearless_simd::$vector::load_array_ref(simd, $q),
+            ];
+            (old_p * keep + old_q * gain).store_array($p);
+            (old_q * keep + old_p * gain).store_array($q);
+        };
+    }
+    #[cfg(not(arm_fpu))]
+    if super::is_double_width::<S>() && K.is_multiple_of(4 * LANES) {
+        let (p, q) =
+            (p.as_flattened_mut().as_chunks_mut().0, q.as_flattened_mut().as_chunks_mut().0);
+        for (p, q) in p.iter_mut().zip(q) {
+            turn!(f32x16, p, q);
+        }
+    } else {
+        for (p, q) in p.iter_mut().zip(q) {
+            turn!(f32x8, p, q);
+        }
     }
     for (p, q) in p_tail.iter_mut().zip(q_tail) {
         (*p, *q) = (*p * keep + *q * gain, *q * keep + *p * gain);

@@ -140,7 +140,7 @@ impl Int8Recommender<'_> {
         let mut memory = [Weights::default(); MAX_QUADS];
         let entry = [(item.index().min(ScanOrder::MAX_ITEMS) as u32) << 8];
         let scored = IntegerQuery::new(self.0, user, &mut memory).and_then(|query| {
-            let (_, key) = query.next_candidate(&mut &entry[..], i32::MIN)?;
+            let (_, key) = query.scan.next_candidate(&mut &entry[..], i32::MIN)?;
             let source = if user.is_some() { Source::Model } else { Source::ItemBias };
             (user.is_some() || query.bias_weight > 0).then(|| (query.score(key), source))
         });
@@ -249,7 +249,14 @@ impl Query for IntegerQuery<'_> {
     }
 
     #[inline(always)]
-    fn next_candidate(&self, entries: &mut &[u32], lowest: i32) -> Option<(usize, i32)> {
-        self.scan.next_candidate(entries, lowest)
+    fn search(
+        &self,
+        mut entries: &[u32],
+        mut lowest: i32,
+        mut enter: impl FnMut(usize, i32) -> i32,
+    ) {
+        while let Some((item, key)) = self.scan.next_candidate(&mut entries, lowest) {
+            lowest = enter(item, key);
+        }
     }
 }

@@ -51,8 +51,9 @@ pub(super) trait Query {
     /// No item in the block has a higher key.
     fn bound(&self, block: &Block) -> i32;
 
-    /// Consumes entries up to the first whose key is at least `lowest`. Returns its item and key.
-    fn next_candidate(&self, entries: &mut &[u32], lowest: i32) -> Option<(usize, i32)>;
+    /// Passes each of a block's items whose key is at least `lowest` to `enter`, which returns the
+    /// next `lowest`.
+    fn search(&self, entries: &[u32], lowest: i32, enter: impl FnMut(usize, i32) -> i32);
 }
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout)]
@@ -164,11 +165,17 @@ impl<'a> ScanOrder<'a> {
                 continue;
             }
             let Some(entries) = self.entries.get(block.start as usize..) else { continue };
-            let Some(mut entries) = entries.get(..block.len.into()) else { continue };
-            while let Some((item, key)) = query.next_candidate(&mut entries, lowest) {
-                sieve.enter(top, ItemId::at(item), key);
-                lowest = top.lowest_key();
-            }
+            let Some(entries) = entries.get(..block.len.into()) else { continue };
+            query.search(
+                entries,
+                lowest,
+                #[inline(always)]
+                |item, key| {
+                    sieve.enter(top, ItemId::at(item), key);
+                    lowest = top.lowest_key();
+                    lowest
+                },
+            );
         }
     }
 
@@ -238,19 +245,27 @@ impl<S: Simd> Query for FloatQuery<'_, S> {
     }
 
     #[inline(always)]
-    fn next_candidate(&self, entries: &mut &[u32], lowest: i32) -> Option<(usize, i32)> {
-        while let Some(&entry) = entries.split_off_first() {
-            let item = (entry >> 8) as usize;
-            let row = self.model.items.any_row(item, self.model.rank)?;
-            let head = dot_of_four(self.simd, &self.head, row.factors.first_chunk()?);
+    fn search(&self, entries: &[u32], mut lowest: i32, mut enter: impl FnMut(usize, i32) -> i32) {
+        // Whether an item passes is too hard to foresee for a branch, so a count moves on instead.
+        let (mut hopeful, mut count, floor) = ([0; BLOCK_LEN], 0, rank::score_of(lowest));
+        for &entry in entries {
+            let Some(row) = self.model.items.any_row((entry >> 8) as usize, self.model.rank) else {
+                return;
+            };
+            let Some(head) = row.factors.first_chunk() else { return };
+            let head = dot_of_four(self.simd, &self.head, head);
             let bound = self.ceiling + row.bias + f32::from(entry as u8) * self.tail_step + head;
-            if rank::key(bound) >= lowest {
-                let key = rank::key(self.model.score(self.simd, Some(self.user), Some(row)).0);
-                if key >= lowest {
-                    return Some((item, key));
-                }
+            hopeful[count % BLOCK_LEN] = entry >> 8;
+            count += usize::from(bound >= floor);
+        }
+        for &item in hopeful.iter().take(count) {
+            let Some(row) = self.model.items.any_row(item as usize, self.model.rank) else {
+                return;
+            };
+            let key = rank::key(self.model.score(self.simd, Some(self.user), Some(row)).0);
+            if key >= lowest {
+                lowest = enter(item as usize, key);
             }
         }
-        None
     }
 }

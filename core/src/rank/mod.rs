@@ -8,4 +8,4 @@ pub use quality::ListQuality;
 pub use rules::{ItemSet, Rules};
 pub(crate) use rules::{Sieve, Without};
 pub use top::{Scored, Top};
-pub(crate) use top::{key, owned};
+pub(crate) use top::{key, owned, score_of};

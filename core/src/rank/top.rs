@@ -3,6 +3,10 @@
 use super::Sieve;
 use crate::{ItemId, heap};
 
+/// A list this short is kept in order, worst first, which mispredicts fewer branches than a heap. A
+/// chip has no predictor to please.
+const SHORT: usize = if cfg!(target_os = "none") { 0 } else { 32 };
+
 /// An id with the score that ranked it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -37,6 +41,11 @@ pub struct Top<'a, Id> {
 #[inline(always)]
 pub(crate) fn key(score: f32) -> i32 {
     flip_negative(score.to_bits() as i32)
+}
+
+#[inline(always)]
+pub(crate) fn score_of(key: i32) -> f32 {
+    f32::from_bits(flip_negative(key) as u32)
 }
 
 #[inline(always)]
@@ -111,9 +120,24 @@ impl<'a, Id: Copy + Ord> Top<'a, Id> {
         } else if let Some(worst) = worst.filter(|worst| before(&candidate, worst)) {
             *worst = candidate;
             if self.is_full() {
-                heap::build(self.places, &before);
+                self.put_worst_first();
                 self.lowest = self.places.first().map_or(i32::MAX, held_key);
             }
+        }
+    }
+
+    #[inline(always)]
+    fn is_short(&self) -> bool {
+        self.places.len().wrapping_sub(1) < SHORT
+    }
+
+    #[inline(always)]
+    fn put_worst_first(&mut self) {
+        if !self.is_short() {
+            return heap::build(self.places, &before);
+        }
+        for start in (0..self.places.len()).rev() {
+            heap::slide(self.places.get_mut(start..).unwrap_or_default(), &before);
         }
     }
 
@@ -144,12 +168,16 @@ impl<'a, Id: Copy + Ord> Top<'a, Id> {
             if self.len < self.places.len() {
                 return;
             }
-            heap::build(self.places, &before);
+            self.put_worst_first();
         } else if let Some(worst) =
             self.places.first_mut().filter(|worst| before(&candidate, worst))
         {
             *worst = candidate;
-            heap::sift_down(self.places, 0, &before);
+            if self.is_short() {
+                heap::slide(self.places, &before);
+            } else {
+                heap::sift_down(self.places, 0, &before);
+            }
         }
         self.lowest = self.places.first().map_or(i32::MAX, held_key);
     }
@@ -157,14 +185,19 @@ impl<'a, Id: Copy + Ord> Top<'a, Id> {
     /// The list, best first. It is short when too few were offered.
     #[cfg_attr(target_os = "none", inline(never))]
     pub fn finish(mut self) -> &'a [Scored<Id>] {
-        let len = self.sort_with(|key| f32::from_bits(flip_negative(key) as u32));
+        let len = self.sort_with(score_of);
         self.places.get(..len).unwrap_or_default()
     }
 
     /// Leaves the list at the start of the places, and returns its length. Nothing may enter after.
     pub(crate) fn sort_with(&mut self, score: impl Fn(i32) -> f32) -> usize {
+        let is_in_order = self.is_short() && self.is_full();
         let list = self.places.get_mut(..self.len).unwrap_or_default();
-        heap::sort(list, &before);
+        if is_in_order {
+            list.reverse()
+        } else {
+            heap::sort(list, &before)
+        }
         list.iter_mut().for_each(|place| place.score = score(held_key(place)));
         list.len()
     }

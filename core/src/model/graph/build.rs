@@ -175,10 +175,12 @@ impl Layer<'_> {
     }
 
     /// Of candidates in falling order, those that are nearer to the item than to any chosen before,
-    /// so that its links lead different ways.
+    /// so that its links lead different ways. Where norms are skewed that leaves few, as one long item
+    /// is nearer to every candidate, so the nearest of the others make up the number.
     #[inline(always)]
     fn choose<S: Simd>(&self, simd: S, item: u32, candidates: impl Iterator<Item = u32>) -> List {
         let (mut list, mut len) = ([NO_LINK; DEGREE], 0);
+        let mut passed_over = heapless::Vec::<u32, CHOSEN>::new();
         for candidate in candidates.filter(|&candidate| candidate != item) {
             let query = self.query(candidate);
             let to_item = query.score(simd, &self.parts, item);
@@ -192,8 +194,15 @@ impl Layer<'_> {
                 if len == CHOSEN {
                     break;
                 }
+            } else {
+                let _ = passed_over.push(candidate);
             }
         }
+        list.iter_mut()
+            .take(CHOSEN)
+            .skip(len)
+            .zip(passed_over)
+            .for_each(|(link, other)| *link = other);
         list
     }
 
