@@ -20,6 +20,7 @@ GCC_FLAGS = {
     M4F: "-mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mfloat-abi=hard",
     M0: "-mcpu=cortex-m0 -mfloat-abi=soft",
 }
+ODD_CATALOGUES = (12, 700, 7000)
 KERNELS = (
     "mat_vec_mult_q15 mat_vec_mult_q7 dot_prod_q7 dot_prod_f32 scale_f32 add_f32 power_f32 "
     "cosine_distance_f32"
@@ -83,11 +84,13 @@ def load_inputs(places: Places) -> list[str]:
     table = np.loadtxt(places.data / "tables/breast_cancer.csv", delimiter=",", skiprows=1)
     inputs.append(((table - table.mean(0)) / table.std(0, ddof=1)).astype("<f4").tobytes())
     inputs += [product(places, "drink", 500, 60, 8), product(places, "track", 3000, 5000, 16)]
+    inputs += [product(places, f"odd-{items}", 500, items, 13) for items in ODD_CATALOGUES]
     flags = []
     for number, content in enumerate(inputs):
+        assert len(content) + 4 <= 1 << 20, "an input runs into the next"
         path = places.work / f"input-{number}"
         path.write_bytes(struct.pack("<I", len(content)) + content)
-        flags += ["-device", f"loader,file={path},addr={0x21000000 + (number << 21)},force-raw=on"]
+        flags += ["-device", f"loader,file={path},addr={0x21000000 + (number << 20)},force-raw=on"]
     return flags
 
 
@@ -169,6 +172,10 @@ def instruction_rows(m4f: dict[str, int], m0: dict[str, int], eigen: int) -> Ite
     ):
         yield row(job, counts[name], budget, 1, "budget")
         yield row(f"{job}, at worst", counts[f"{name}-worst"], budget, None, "budget")
+    for chip, counts in (("M4F", m4f), ("M0", m0)):
+        for items in ODD_CATALOGUES:
+            job = f"An event and a top-5 of {items:,}, rank 13, {chip}"
+            yield row(job, counts[f"odd-{items}"], counts["coffee"], None, "coffee")
 
 
 def size_rows(places: Places, m4f: dict[str, int], m0: dict[str, int]) -> Iterator[Row]:

@@ -8,8 +8,9 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::Parser;
 use picorec::pca::{self, Request};
+use picorec::profile::{Event, Profiles, Size};
 use picorec::rank::Scored;
-use picorec::{Model, UserId, image};
+use picorec::{ItemId, Model, UserId, image};
 use picorec_sim::dataset::Dataset;
 use picorec_sim::input::RatingsOptions;
 use picorec_sim::serving::Serving;
@@ -20,10 +21,17 @@ use serde_json::{Value, json};
 use zerocopy::IntoBytes;
 
 const COMPONENTS: usize = 5;
+/// The events or samples of the jobs that `from_c.c` also does.
+const STEPS: u32 = 20_000;
+
+fn luck(step: u32) -> u32 {
+    let mixed = step.wrapping_mul(2_654_435_761);
+    (mixed ^ mixed >> 15).wrapping_mul(2_246_822_519) >> 8
+}
 
 #[derive(Parser)]
 struct Job {
-    /// train, cosines, lists, graph, kd-tree, pca-ratings or pca-table
+    /// train, cosines, lists, graph, kd-tree, profiles, stream, pca-ratings or pca-table
     name: String,
     /// Ratings as text, a model, or a table as raw f32
     data: PathBuf,
@@ -49,6 +57,8 @@ fn main() -> Result<()> {
         "train" => job.train(job.algo)?,
         "cosines" => job.train(Algo::Cosine)?,
         "lists" | "graph" | "kd-tree" => job.lists()?,
+        "profiles" => job.profiles()?,
+        "stream" => job.stream()?,
         "pca-ratings" => job.pca_of_ratings()?,
         _ => job.pca_of_table()?,
     };
@@ -126,6 +136,48 @@ impl Job {
             },
         )?;
         Ok((seconds, lists.iter().map(|list| list.map(|item| item.id.0).to_vec()).collect()))
+    }
+
+    /// The result is the last list's best score.
+    fn profiles(&self) -> Result<(f64, Value)> {
+        let (words, size) = (self.words()?, Size { people: 5, history: 20, crowd: 20 });
+        let model = image::open(words.as_bytes())?;
+        self.time(
+            || vec![0.0; size.memory(model.predictor.rank)],
+            |mut memory| {
+                let (mut profiles, mut list) =
+                    (Profiles::new(&model, size, &mut memory)?, [Scored::default(); 5]);
+                for step in 0..STEPS {
+                    let (person, item) =
+                        (step as usize % 5, ItemId(luck(step) % model.item_count() as u32));
+                    profiles.observe(person, item, Event::Chose, Some(290 * step + 1))?;
+                    profiles.recommend(person, Some(290 * step + 200), &mut list)?;
+                }
+                Ok(list[0].score.into())
+            },
+        )
+    }
+
+    /// The result is the first eigenvalue.
+    fn stream(&self) -> Result<(f64, Value)> {
+        let channels = self.columns;
+        self.time(
+            || {
+                [pca::StreamIn::memory(channels), pca::stream_memory(channels, 3), channels]
+                    .map(|len| vec![0.0; len])
+            },
+            |[mut sums, mut memory, mut sample]| {
+                let mut stream = pca::StreamIn::new(channels, &mut sums)?;
+                for step in 0..STEPS {
+                    for (value, at) in sample.iter_mut().zip(0..) {
+                        *value =
+                            (luck(step * channels as u32 + at) % 1000) as f32 / (at + 1) as f32;
+                    }
+                    stream.push(&sample)?;
+                }
+                Ok(stream.fit(&Request::top(3), &mut memory)?.eigenvalues()[0].into())
+            },
+        )
     }
 
     fn pca_of_ratings(&self) -> Result<(f64, Value)> {

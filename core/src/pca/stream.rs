@@ -5,6 +5,7 @@ use nalgebra::{SMatrix, SVector};
 use super::analysis::Analysis;
 use super::{Pca, PcaError, Request};
 use crate::arena::{Arena, words_for};
+use crate::kernel::vectorized;
 use crate::{Rating, slices};
 
 /// A sum, and the part of it that rounding dropped. A plain f32 sum stops growing after a few
@@ -128,22 +129,22 @@ fn take_in(
     sample: &[f32],
     gaps: &[f32],
     count: &mut u64,
-    [mean, squares, products]: [&mut [Sum]; 3],
+    [mean, squares, mut products]: [&mut [Sum]; 3],
 ) -> Result<(), PcaError> {
     if !sample.iter().all(|value| value.abs() <= Rating::LIMIT) {
         return Err(PcaError::NotFinite);
     }
     *count = count.saturating_add(1);
-    let (share, mut products) = (1.0 / *count as f32, products.iter_mut());
-    for (channel, ((gap, mean), squares)) in gaps.iter().zip(mean).zip(squares).enumerate() {
+    let share = 1.0 / *count as f32;
+    vectorized!(_simd => for (channel, ((gap, mean), squares)) in gaps.iter().zip(mean).zip(squares).enumerate() {
         // Welford's update: the gap to the new mean times the gap to the old one.
         let new_gap = gap - gap * share;
         add(mean, gap * share);
         add(squares, new_gap * gap);
-        for (other_gap, product) in gaps.iter().take(channel).zip(&mut products) {
+        for (product, other_gap) in products.split_off_mut(..channel).unwrap_or_default().iter_mut().zip(gaps) {
             add(product, new_gap * other_gap);
         }
-    }
+    });
     Ok(())
 }
 

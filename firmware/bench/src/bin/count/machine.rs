@@ -6,7 +6,7 @@ use picorec::Rating;
 
 const TIMER: *mut u32 = 0x4000_0000 as _;
 const INPUTS: usize = 0x2100_0000;
-const INPUT_SPACING: usize = 2 << 20;
+const INPUT_SPACING: usize = 1 << 20;
 
 /// In the order in which `run` loads them.
 #[derive(Clone, Copy)]
@@ -19,6 +19,10 @@ pub enum Input {
     Table,
     Coffee,
     Music,
+    /// Catalogues of sizes and a rank that nothing was tuned to.
+    Tiny,
+    Usual,
+    TenTimes,
 }
 
 /// Each is its length in bytes, and then its words.

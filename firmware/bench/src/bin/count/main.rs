@@ -9,7 +9,10 @@ mod machine;
 mod products;
 
 use machine::{Input, input};
+use picorec::profile::Size;
 use picorec_bench::product::{COFFEE, MUSIC};
+
+const ODD: Size = Size { people: 5, history: 20, crowd: 20 };
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
@@ -31,5 +34,10 @@ fn main() -> ! {
     learning::components(input(Input::Table));
     products::run::<{ COFFEE.memory(8) }, 3>("coffee", input(Input::Coffee), COFFEE);
     products::run::<{ MUSIC.memory(16) }, 10>("music", input(Input::Music), MUSIC);
+    for (name, which) in
+        [("odd-12", Input::Tiny), ("odd-700", Input::Usual), ("odd-7000", Input::TenTimes)]
+    {
+        products::run::<{ ODD.memory(13) }, 5>(name, input(which), ODD);
+    }
     semihosting::process::exit(0)
 }
