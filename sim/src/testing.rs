@@ -30,12 +30,17 @@ pub struct Lists {
     pub qualities: Both<ListQuality>,
     /// How many lists each item is in.
     pub appearances: Vec<u32>,
-    /// The share of the model's items that are in any list.
-    pub coverage: f32,
     /// The mean share of the people in training who have a listed item.
     pub popularity: f32,
     /// The mean cosine of two items in a list, by the model's factors if it has any.
     pub similarity: Option<f32>,
+}
+
+impl Lists {
+    /// The share of this many items that are in any list.
+    pub fn coverage(&self, items: usize) -> f32 {
+        self.appearances.iter().filter(|&&lists| lists > 0).count() as f32 / items as f32
+    }
 }
 
 /// What one job found.
@@ -122,16 +127,9 @@ impl<'a> Test<'a> {
             (holders / all.shown.len().max(1) as f64) as f32 / model.user_names.ends.len() as f32;
         let mut appearances = vec![0; model.item_count()];
         all.shown.iter().for_each(|item| appearances[item.index()] += 1);
-        let reached = appearances.iter().filter(|&&lists| lists > 0).count();
         let similarity = (model.predictor.rank > 0 && all.pairs > 0)
             .then(|| (all.similarity / all.pairs as f64) as f32);
-        Ok(Lists {
-            qualities: all.qualities,
-            appearances,
-            coverage: reached as f32 / model.item_count() as f32,
-            popularity,
-            similarity,
-        })
+        Ok(Lists { qualities: all.qualities, appearances, popularity, similarity })
     }
 
     fn judge(&self, people: &[std::ops::Range<usize>], diversity: f32) -> Result<Tally> {

@@ -27,11 +27,12 @@ def test_the_page_shows_what_the_command_prints(folder, visit) -> None:
 
 def test_a_label_colours_the_points_and_people_stay_unnamed(folder, visit) -> None:
     rows = [[f"zq{at % 3}", ["<i>", "나"][at % 2], at, at * at % 7, at % 4] for at in range(12)]
-    folder.write("t.csv", [["patient", "kind", "x", "y", "dose"], *rows])
+    folder.write("t.csv", [["driver", "kind", "x", "y", "dose"], *rows])
     folder.run("pca t.csv --report report.html")
     assert "zq" not in (folder.path / "report.html").read_text()
     page = visit()
     expect(page.locator("#projection-legend button")).to_have_text(["<i>(6)", "나(6)"])
+    expect(page.locator("#errors-text")).to_contain_text("the first 2 components")
     page.press("#projection-legend button >> nth=0", "Enter")
     expect(page.locator('#projection path[opacity="0.1"]')).to_have_count(6)
 

@@ -106,3 +106,13 @@ fn propensities_work_against_a_bias_towards_high_ratings() {
         folder.says("train bad.csv -o none --ips p", 1, &["bad.csv, line 3, column 3"]);
     }
 }
+
+#[test]
+fn coverage_is_of_the_same_items_for_every_method() {
+    let folder = Folder::new();
+    folder.write("r.csv", generated(30, 8, |liking| liking));
+    let unrated = (0..32).map(|item| format!("{item},{}\n", ["a|b", "b|c"][item % 2]));
+    folder.write("items.csv", "item,genres\n".to_owned() + &unrated.collect::<String>());
+    let rows = folder.json("eval r.csv --test r.csv --items items.csv");
+    assert_eq!((&rows[2]["algo"], &rows[2]["coverage"]), (&"popular".into(), &0.25.into()));
+}

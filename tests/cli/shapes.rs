@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::support::{Folder, column, generated};
+use crate::support::{Folder, column, generated, numbers};
 
 #[test]
 fn everyones_neighbour_lists_are_those_that_scoring_every_item_gives() {
@@ -49,5 +49,32 @@ fn the_index_finds_similar_items_where_many_have_few_ratings() {
     for flag in ["", "--int8"] {
         let facts = folder.json(&format!("export model -o image --index --board host {flag}"));
         assert!(facts["index_recall_of_similar"].as_f64().unwrap() > 0.95, "{facts}");
+    }
+}
+
+#[test]
+fn ratings_with_few_rows_have_the_components_and_errors_of_their_table() {
+    let value = |user: u32, item: u32| (user * user * 31 + item * (item + user) * 7) % 11 % 6;
+    let (mut long, mut table) = (String::from("user,item,rating\n"), String::new());
+    for user in 0..12 {
+        let cells = Vec::from_iter((0..200).map(|item| value(user, item).to_string()));
+        writeln!(table, "{}", cells.join(",")).unwrap();
+        let rated = (0..200).filter(|&item| value(user, item) > 0 || user == 0);
+        rated.for_each(|item| writeln!(long, "{user},{item},{}", value(user, item)).unwrap());
+    }
+    let folder = Folder::new();
+    folder.write("long", long).write("table", table);
+    for flags in ["--components 3", "--components 3 --standardize"] {
+        let [sparse, dense] = ["long --of users", "table"].map(|data| {
+            let result = folder.json(&format!("pca {data} {flags} --scores scores"));
+            let scores = String::from_utf8(folder.read("scores")).unwrap();
+            let errors = scores.lines().skip(1).map(|line| line.rsplit(',').next().unwrap());
+            let errors = Vec::from_iter(errors.map(|error| error.parse::<f64>().unwrap()));
+            [numbers(&result["eigenvalues"]), numbers(&result["components"][2]), errors].concat()
+        });
+        assert_eq!(sparse.len(), 3 + 200 + 12);
+        for (own, exact) in sparse.iter().zip(&dense) {
+            assert!((own - exact).abs() <= 1e-4 * exact.abs().max(1.0), "{own} against {exact}");
+        }
     }
 }

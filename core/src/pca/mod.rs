@@ -23,13 +23,14 @@ mod analysis;
 mod found;
 mod jacobi;
 mod products;
+mod rows;
 mod solver;
 mod sparse;
 mod stream;
 mod table;
 
 pub(crate) use products::Products;
-pub(crate) use sparse::{of_mapped, of_unit_rows, unit_rows_memory};
+pub(crate) use sparse::{is_wide, of_mapped, of_unit_rows, unit_rows_memory};
 pub use sparse::{of_ratings, ratings_memory};
 pub use stream::{Stream, StreamIn, stream_memory};
 pub(crate) use table::{about_origin, origin_memory};

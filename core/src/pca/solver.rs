@@ -242,24 +242,31 @@ impl<'a> Solver<'a> {
         matches!(&*self.found.eigenvalues, [first, .., last] if *last < 0.01 * *first)
     }
 
-    /// Measures each axis's eigenvalue again with a more exact operator. The error of an axis
-    /// enters only squared, so this is enough unless a value moves far. Then it starts again.
-    pub(super) fn refine(&mut self, operator: Operator) {
-        let mut moved = false;
+    /// Visits the axes found, eight side by side, with room for as many more and with their eigenvalues.
+    pub(super) fn each_panel(&mut self, mut visit: impl FnMut(&[Lanes], &mut [Lanes], &mut [f32])) {
         for (group, eigenvalues) in self.found.eigenvalues.chunks_mut(LANES).enumerate() {
             let axes = slices::rows(self.found.axes, self.basis.len()).skip(group * LANES);
             for (lane, axis) in (0..LANES).zip(axes) {
                 self.basis.iter_mut().zip(axis).for_each(|(row, entry)| row[lane % LANES] = *entry);
             }
-            operator(self.basis, self.image);
+            visit(self.basis, self.image, eigenvalues);
+        }
+    }
+
+    /// Measures each axis's eigenvalue again with a more exact operator. The error of an axis
+    /// enters only squared, so this is enough unless a value moves far. Then it starts again.
+    pub(super) fn refine(&mut self, operator: Operator) {
+        let mut moved = false;
+        self.each_panel(|axes, images, eigenvalues| {
+            operator(axes, images);
             for (lane, eigenvalue) in (0..LANES).zip(eigenvalues) {
-                let pairs = self.basis.iter().zip(&*self.image);
+                let pairs = axes.iter().zip(&*images);
                 let measured: f32 =
                     pairs.map(|(axis, image)| axis[lane % LANES] * image[lane % LANES]).sum();
                 moved |= (measured - *eigenvalue).abs() > TOLERANCE * measured && measured > NULL;
                 *eigenvalue = measured;
             }
-        }
+        });
         if moved {
             self.run(operator);
         }

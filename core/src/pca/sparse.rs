@@ -1,6 +1,7 @@
 //! PCA of sparse ratings, which are never made dense.
 
 use super::analysis::Analysis;
+use super::rows::Rows;
 use super::solver::Solver;
 use super::{Pca, PcaError, Request};
 use crate::arena::{Arena, words_for};
@@ -11,9 +12,17 @@ use crate::ratings::{Entry, Sparse};
 /// Adding -0 changes no value, so the compiler drops it.
 pub(super) const UNCHANGED: (f32, f32) = (1.0, -0.0);
 
+/// With over this many columns to a row, it is quicker to solve with the products of rows.
+const WIDE: usize = 8;
+
+pub(crate) const fn is_wide(rows: usize, columns: usize) -> bool {
+    columns / WIDE > rows
+}
+
 /// How long the memory for [`of_ratings`] must be.
 pub const fn ratings_memory(columns: usize, components: usize) -> usize {
-    words_for(&[Analysis::memory(columns, components), columns.saturating_mul(LANES)])
+    let by_rows = Solver::memory(columns / WIDE, components);
+    words_for(&[Analysis::memory(columns, components), columns.saturating_mul(LANES), by_rows])
 }
 
 /// The principal components of the rows of `ratings`, with 0 wherever there is no rating.
@@ -44,6 +53,15 @@ pub(crate) fn of_mapped<'a>(
     let factor = analysis.weigh_columns()?;
 
     let (mean, weights) = (&*analysis.mean, &*analysis.weights);
+    if is_wide(ratings.row_count(), columns) && request.components < ratings.row_count() {
+        let rows = Rows { ratings, map: &map, weights, factor };
+        let solver = rows.solve(request, weighted, &mut arena)?;
+        // Where there is next to no variance, scores say nothing of an axis.
+        if factor > 0.0 && !solver.is_ill_conditioned() {
+            rows.find_axes(solver, weighted, &mut analysis.solver);
+            return Ok(analysis.finish());
+        }
+    }
     analysis.solver.run(&mut |input, output| {
         output.fill([0.0; LANES]);
         vectorized!(simd => {
@@ -82,30 +100,9 @@ pub(crate) fn of_unit_rows<'a>(
     request: &Request,
     memory: &'a mut [f32],
 ) -> Result<(&'a [f32], &'a [f32]), PcaError> {
-    let (count, mut arena) = (ratings.row_count(), Arena::new(memory));
-    let components = request.components.min(count);
-    let mut solver = Solver::new(count, components, request.max_iterations, &mut arena)?;
-    let (sums, share) = (arena.take::<Lanes>(columns)?, 1.0 / count as f32);
-    let rows = || (0..count).map(|row| ratings.row(row));
-    let add =
-        |first: &Lanes, second: &Lanes| core::array::from_fn(|lane| first[lane] + second[lane]);
-    let minus_mean = |vectors: &[Lanes]| {
-        scaled(&vectors.iter().fold([0.0; LANES], |sum, row| add(&sum, row)), -share)
-    };
-    solver.run(&mut |input, output| {
-        sums.fill([0.0; LANES]);
-        let shift = minus_mean(input);
-        vectorized!(simd => {
-            for (row, amounts) in rows().zip(input) {
-                panel::add_sparse(simd, sums, row, map(row), &add(amounts, &shift));
-            }
-            for (row, out) in rows().zip(&mut *output) {
-                *out = scaled(&panel::sparse_dots(simd, row, map(row), sums), share);
-            }
-        });
-        let shift = minus_mean(output);
-        output.iter_mut().for_each(|row| *row = add(row, &shift));
-    });
+    let mut arena = Arena::new(memory);
+    let rows = Rows { ratings, map: &map, weights: &[], factor: 1.0 / ratings.row_count() as f32 };
+    let solver = rows.solve(request, arena.take(columns)?, &mut arena)?;
     let (variances, scores) = solver.found.finish();
     Ok((variances, scores))
 }

@@ -161,6 +161,7 @@ fn measure(
     holdout: Option<&Dataset>,
     diversity: f32,
 ) -> Result<Figures> {
+    let items = recipe.items_on_offer(train);
     let (train, start) = (train.clone(), Instant::now());
     let mut observe = |step: Step| step.in_words().into_iter().for_each(note);
     recipe.train(train, &mut observe, |model| {
@@ -169,14 +170,14 @@ fn measure(
         let [errors, weighed_errors] =
             test.errors(recipe.threads)?.map(|errors| has_errors.then_some(errors));
         let seconds = start.elapsed().as_secs_f32();
-        let Lists { qualities: [lists, weighed_lists], coverage, popularity, similarity, .. } =
-            test.lists(diversity, recipe.threads)?;
+        let shown = test.lists(diversity, recipe.threads)?;
+        let Lists { qualities: [ref lists, ref weighed_lists], popularity, similarity, .. } = shown;
         let mut figures = vec![
             ("rmse", errors.map(|errors| errors.rmse())),
             ("mae", errors.map(|errors| errors.mae())),
             ("ndcg_at_10", Some(lists.ndcg())),
             ("recall_at_10", Some(lists.recall())),
-            ("coverage", Some(coverage)),
+            ("coverage", Some(shown.coverage(items))),
             ("popularity", Some(popularity)),
             ("similarity", similarity),
         ];

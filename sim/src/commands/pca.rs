@@ -35,7 +35,7 @@ pub struct PcaCommand {
     /// Write a page of charts to this HTML file
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
-    /// The column that colours the page's points, and is left out [default: one of text with few values]
+    /// The column that colours the page's points, and is left out [default: text named like "label" or "species"]
     #[arg(long, value_name = "COLUMN", conflicts_with = "of")]
     label: Option<String>,
     /// On the page, call rows by their first column that is left out, and people by their ids
@@ -74,13 +74,17 @@ impl Outputs<'_> {
     fn write(
         &self,
         pca: &Pca,
-        project: impl FnOnce() -> Projection,
+        project: impl Fn(usize) -> Projection,
         labels: &[(&str, &NameList)],
         page: impl FnOnce(&Projection, &OutputFile) -> Result<()>,
     ) -> Result<()> {
-        let Some(projection) = self.are_wanted().then(project) else { return Ok(()) };
-        self.scores.iter().try_for_each(|file| write_scores(file, pca, labels, &projection))?;
-        self.page.as_ref().map_or(Ok(()), |file| page(&projection, file))
+        let (components, columns) = (pca.eigenvalues().len(), pca.mean().len());
+        if let Some(file) = &self.scores {
+            write_scores(file, pca, labels, &project(components))?;
+        }
+        // With every component, a row's error would be nothing but rounding.
+        let fewer = if components < columns { components } else { (columns - 1).min(2) };
+        self.page.as_ref().map_or(Ok(()), |file| page(&project(fewer), file))
     }
 }
 
@@ -118,7 +122,7 @@ impl PcaCommand {
         };
         outputs.write(
             &pca,
-            || Projection::of_table(&pca, values),
+            |kept| Projection::of_table(&pca, values, kept),
             &labels,
             |projection, file| {
                 let page = ComponentsPage {
@@ -161,7 +165,7 @@ impl PcaCommand {
         let pca = self.solve(|| pca::of_ratings(&matrix, columns.count(), request, &mut memory))?;
         outputs.write(
             &pca,
-            || Projection::of_ratings(&pca, &matrix),
+            |kept| Projection::of_ratings(&pca, &matrix, kept),
             &[label],
             |projection, file| page.write(&pca, projection, file),
         )?;
@@ -172,6 +176,7 @@ impl PcaCommand {
     fn page<'a>(&'a self, rows: Naming<'a>, columns: Naming<'a>) -> ComponentsPage<'a> {
         ComponentsPage {
             source: &self.table,
+            is_table: self.of.is_none(),
             is_standardized: self.standardize,
             rows,
             columns,

@@ -1,7 +1,8 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use clap::Args;
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
 use picorec::{Rating, tour};
 
 use crate::dataset::Dataset;
@@ -18,6 +19,7 @@ use crate::training::{Algo, Recipe, Settings};
 const FOLDS: u8 = 5;
 
 #[derive(Args)]
+#[command(mut_arg("neighbours", |flag| flag.hide(true)), mut_arg("centred", |flag| flag.hide(true)))]
 pub struct Report {
     /// The ratings or events. Use - for standard input [default: the built-in table]
     data: Option<PathBuf>,
@@ -27,8 +29,8 @@ pub struct Report {
     /// Show people under their ids, not as Person A, B and so on
     #[arg(long)]
     show_ids: bool,
-    /// The algorithm: als, implicit or sgd [default: als; implicit for events]
-    #[arg(long, hide_possible_values = true)]
+    /// The algorithm [default: als; implicit for events]
+    #[arg(long, value_parser = PossibleValuesParser::new(["als", "implicit", "sgd"]).try_map(|name| Algo::from_str(&name, false)))]
     algo: Option<Algo>,
     /// Ratings or events to test on [default: a fifth of DATA]
     #[arg(long, value_name = "FILE", requires = "data")]
@@ -53,10 +55,6 @@ impl Report {
         let inputs = [self.data.as_deref(), self.test.as_deref(), self.items.as_deref()];
         let output = OutputFile::check(&self.output, &inputs)?;
         let model_file = output.check_second(self.save_model.as_deref(), &inputs)?;
-        ensure!(
-            matches!(self.algo, None | Some(Algo::Als | Algo::Implicit | Algo::Sgd)),
-            "a report shows factors as they are trained: use --algo als, implicit or sgd"
-        );
 
         let (dataset, split) = match &self.data {
             Some(path) => self.read(path)?,

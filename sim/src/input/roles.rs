@@ -103,11 +103,11 @@ pub fn is_known(name: &str) -> bool {
     Role::ALL.iter().any(|role| role.fit(name).is_some())
 }
 
-/// Whether a column may hold people's ids. It errs towards yes.
-pub fn may_name_people(name: &str) -> bool {
-    let others = "id name names email subject patient participant employee owner operator who card";
-    let mut words = Role::User.words().split(' ').chain(others.split(' '));
-    Role::User.fit(name).is_some() || words.any(|word| parts(name).iter().any(|part| part == word))
+/// Whether a column says what kind of thing each row is.
+pub fn is_class(name: &str) -> bool {
+    let words =
+        "label class species target category kind type group variety cluster activity state status";
+    parts(name).last().is_some_and(|last| words.split(' ').any(|word| word == last))
 }
 
 pub fn is_total(name: &str) -> bool {

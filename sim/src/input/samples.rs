@@ -1,6 +1,5 @@
 //! A table of measurements for PCA.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
@@ -14,8 +13,6 @@ use crate::output::terminal::{counted, listed, note, quoted};
 /// How far a column's values may lie from its first, if they differ at all. Beyond this, squares
 /// leave the range of an f32.
 const SPREADS: std::ops::RangeInclusive<f64> = 1e-15..=1e14;
-
-const MAX_GROUPS: usize = 20;
 
 pub struct Samples {
     pub columns: NameList,
@@ -105,18 +102,11 @@ impl Samples {
         Ok(samples)
     }
 
-    /// The column that was named as the label, or else the first that sorts the rows into a few
-    /// groups and is not one of people.
+    /// The column that was named as the label, or else a left-out one that is called such. Any
+    /// other could hold people's ids.
     pub fn label(&self) -> Option<(&str, &NameList)> {
-        let is_grouping = |(name, cells): &&(String, NameList)| {
-            let mut groups = HashSet::new();
-            let most = MAX_GROUPS.min(cells.count() / 2);
-            !roles::may_name_people(name)
-                && cells.iter().all(|cell| !groups.insert(cell) || groups.len() <= most)
-                && groups.len() > 1
-        };
-        let chosen = self.label.map(|at| &self.labels[at]);
-        let (name, cells) = chosen.or_else(|| self.labels.iter().find(is_grouping))?;
+        let called = || self.labels.iter().find(|(name, _)| roles::is_class(name));
+        let (name, cells) = self.label.map(|at| &self.labels[at]).or_else(called)?;
         Some((name, cells))
     }
 

@@ -44,6 +44,7 @@ impl Naming<'_> {
 
 pub struct ComponentsPage<'a> {
     pub source: &'a Path,
+    pub is_table: bool,
     pub is_standardized: bool,
     pub rows: Naming<'a>,
     pub columns: Naming<'a>,
@@ -86,6 +87,8 @@ impl ComponentsPage<'_> {
             "kept": rough(pca.explained().sum::<f32>().min(1.0)),
             "rmse": rough(pca.reconstruction_rmse()),
             "explained": totals.take(MAX_BARS).collect::<Value>(),
+            "rebuiltFrom": projection.rebuilt_from,
+            "canBeLabelled": self.is_table,
             "label": self.label.map(|(column, _)| name(column)),
             "groups": groups,
             "rows": rows.iter().enumerate().map(point).collect::<Value>(),
@@ -134,7 +137,7 @@ impl ComponentsPage<'_> {
         }));
         if !rest.is_empty() {
             let size: usize = rest.iter().map(|(_, size)| size).sum();
-            groups.push(json!({ "name": format!("{} more", rest.len()), "size": size }));
+            groups.push(json!({ "name": "other", "size": size }));
         }
         let labels = own.iter().chain(rest).enumerate();
         (groups, labels.map(|(at, &(label, _))| (label, at.min(MAX_GROUPS))).collect())

@@ -58,6 +58,12 @@ pub struct Recipe<'a> {
 }
 
 impl Recipe<'_> {
+    /// How many items there are to recommend, whether or not this algorithm can place them all.
+    pub fn items_on_offer(&self, dataset: &Dataset) -> usize {
+        let listed = self.catalogue.into_iter().flat_map(|catalogue| catalogue.ids.iter());
+        dataset.items.count() + listed.filter(|id| dataset.items.view().find(id).is_none()).count()
+    }
+
     /// Trains, and lends the finished model to `then`.
     pub fn train<T>(
         self,

@@ -3,7 +3,7 @@
 use super::{Standard, first_variance};
 use crate::arena::{Arena, words_for};
 use crate::kernel::sqrt;
-use crate::pca::{self, PcaError, Request};
+use crate::pca::{self, PcaError, Request, is_wide};
 use crate::ratings::{Entry, Sparse};
 use crate::slices::{rows, rows_mut};
 use crate::{Workers, workers};
@@ -38,10 +38,6 @@ pub(super) const fn scratch(users: usize, items: usize, rank: usize) -> usize {
         pattern_memory(items, users),
         pca::ratings_memory(items, rank),
     ])
-}
-
-const fn is_wide(rows: usize, columns: usize) -> bool {
-    columns / 8 > rows
 }
 
 const fn pattern_memory(rows: usize, columns: usize) -> usize {

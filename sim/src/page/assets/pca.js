@@ -117,7 +117,7 @@ tiles("overview", [
   ["Columns", whole(counts.columns)],
   ["Components", whole(counts.components)],
   ["Variance kept", percent(data.kept)],
-  ["Reconstruction RMSE", brief(data.rmse, 4)],
+  ["RMSE, rebuilt", brief(data.rmse, 4)],
 ]);
 if (rows.length < counts.rows) {
   const text = `It draws ${whole(rows.length)} rows: an even spread, and those with the largest errors. The components come from all of them.`;
@@ -135,7 +135,7 @@ fill(
   "projection-text",
   "Each mark is a row. ",
   data.label == null
-    ? "To colour them by a column, name it with --label."
+    ? data.canBeLabelled && "To colour them by a column, name it with --label."
     : [
         "Shape and colour follow ",
         strong(named(data.label)),
@@ -191,10 +191,9 @@ table(
 
 fill(
   "errors-text",
-  `How far each row lies from what its ${counted(counts.components, "component")} can rebuild${data.isStandardized ? ", in deviations" : ""}. `,
-  counts.components === counts.columns
-    ? "With as many components as columns, that is only rounding: ask for fewer with --components."
-    : "A row that stands out is unlike the others.",
+  `How far each row lies from what the first ${counted(data.rebuiltFrom, "component")} can rebuild${data.isStandardized ? ", in deviations" : ""}. `,
+  data.rebuiltFrom < counts.components && `All ${counts.components} would rebuild it exactly. `,
+  "A row that stands out is unlike the others.",
 );
 const worst = data.worst.map((position) => rows[position]);
 table(

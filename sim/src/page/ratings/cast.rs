@@ -50,9 +50,14 @@ impl Cast {
             rows.sort_unstable();
         }
         let picks = picks(model, &rows)?;
-        let mut columns = distinct(
-            picks.iter().filter_map(|own| own.first().copied()).chain(everything.iter().copied()),
-        );
+        let mut columns = distinct(picks.iter().filter_map(|own| own.first().copied()));
+        // In sparse data a row could be all blanks, so it gets the best known of its own items.
+        for rated in rows.iter().map(|&user| model.rated.of(user)) {
+            if !columns.iter().any(|&item| rated.contains(item)) {
+                columns.extend(rated.iter().max_by_key(|item| model.item_counts[item.index()]));
+            }
+        }
+        columns = distinct(columns.into_iter().chain(everything.iter().copied()));
         columns.truncate(longest(1, rows.len()));
         if columns.len() == everything.len() {
             let place = |item| item_order.iter().position(|&name| name == model.item_name(item));

@@ -12,6 +12,7 @@ use crate::finishing::finish;
 use crate::page::{shown, spread};
 use crate::splits::Split;
 use crate::testing::Test;
+use crate::threads::Threads;
 use crate::training::{Algo, RatedBuffers, Recipe, Step, algorithm_name};
 
 /// At most this many ratings of each kind measure an epoch.
@@ -39,9 +40,10 @@ pub fn run(recipe: Recipe, split: Split) -> Result<Value> {
             points.extend(is_first_run.then(|| measure(epoch, predictor)));
         }
     };
-    let mut methods = Vec::new();
+    let (mut methods, items) = (Vec::new(), recipe.items_on_offer(train));
     for &algo in [recipe.algo].iter().chain(Algo::baselines(train)) {
-        let judge = |model: Model| standing(&model, &Test::new(&model, test, false), recipe);
+        let judge =
+            |model: Model| standing(&model, &Test::new(&model, test, false), items, recipe.threads);
         methods.push(Recipe { algo, ..recipe }.train(train.clone(), &mut observe, judge)?);
     }
     Ok(json!({
@@ -97,8 +99,8 @@ fn curve(points: &[Point]) -> Value {
     })
 }
 
-fn standing(model: &Model, test: &Test, recipe: Recipe) -> Result<Value> {
-    let ([errors, _], lists) = (test.errors(recipe.threads)?, test.lists(0.0, recipe.threads)?);
+fn standing(model: &Model, test: &Test, items: usize, threads: &Threads) -> Result<Value> {
+    let ([errors, _], lists) = (test.errors(threads)?, test.lists(0.0, threads)?);
     let mut order = Vec::from_iter(0..model.item_counts.len());
     order.sort_by_key(|&item| Reverse(model.item_counts[item]));
     Ok(json!({
@@ -106,18 +108,18 @@ fn standing(model: &Model, test: &Test, recipe: Recipe) -> Result<Value> {
         "rmse": test.has_errors().then(|| shown(errors.rmse())),
         "ndcg": shown(lists.qualities[0].ndcg()),
         "recall": shown(lists.qualities[0].recall()),
-        "coverage": shown(lists.coverage),
-        "listShares": shares(&order, &lists.appearances),
-        "ratingShares": shares(&order, model.item_counts),
+        "coverage": shown(lists.coverage(items)),
+        "listShares": shares(&order, items, &lists.appearances),
+        "ratingShares": shares(&order, items, model.item_counts),
     }))
 }
 
-/// How some counts are shared among even bands of an order.
-fn shares(order: &[usize], counts: &[u32]) -> Value {
-    let bands = TAIL_BANDS.min(order.len());
+/// How some counts are shared among even bands of `items`, of which `order` has the first.
+fn shares(order: &[usize], items: usize, counts: &[u32]) -> Value {
+    let bands = TAIL_BANDS.min(items);
     let mut sums = vec![0.0; bands];
     for (position, &item) in order.iter().enumerate() {
-        sums[position * bands / order.len()] += f64::from(counts[item]);
+        sums[position * bands / items] += f64::from(counts[item]);
     }
     let total = sums.iter().sum::<f64>().max(1.0);
     sums.into_iter().map(|sum| shown((sum / total) as f32)).collect()

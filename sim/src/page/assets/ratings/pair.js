@@ -50,7 +50,7 @@ if (grid.density) {
     strong("This page shows a sample. "),
     `The grids and menus hold ${counted(rowCount, "person", "people")}, from the most active to the least, `,
     columnCount < counts.items
-      ? `and ${columnCount} items: their picks, and the best known. `
+      ? `and ${columnCount} items: their picks, some of their own, and the best known. `
       : "and every item. ",
     !isAllCharted &&
       `The charts hold ${counted(people, "person", "people")} and ${counted(items, "item")}. `,

@@ -78,6 +78,9 @@ fill(
   overfits
     ? ["After that it ", strong("overfits"), `, and ends at ${fixed(lastEpoch.test)}.`]
     : "It does not overfit: it ends within 1% of that.",
+  data.algo === "als" &&
+    epochs.some((point) => point.train < lastEpoch.train) &&
+    " The error on the training ratings can rise, as als learns how much of them is noise.",
 );
 legend("curve-legend", [
   best.train != null && [icon({ class: "line blue dashed", d: "M0,7H22" }), "train"],
