@@ -45,8 +45,7 @@ impl ModelFile {
     pub fn open_as_stored(&self, then: impl FnOnce(&Model) -> Result<()>) -> Result<()> {
         let name = self.path.display();
         let (words, len) = self.read().with_context(|| format!("cannot read {name}"))?;
-        let model = image::open(&words.as_bytes()[..len]).and_then(with_parts_that_agree);
-        then(&model.with_context(|| name.to_string())?)
+        then(&image::open(&words.as_bytes()[..len]).with_context(|| name.to_string())?)
     }
 
     /// As stored, with `--items`, and with what an export packed also spelled out: names as text,
@@ -60,6 +59,7 @@ impl ModelFile {
         then: impl FnOnce(&Model, Option<&Catalogue>) -> Result<()>,
     ) -> Result<()> {
         self.open_as_stored(|stored| {
+            check_parts(stored).with_context(|| self.path.display().to_string())?;
             let (mut names, mut biases, mut factors) =
                 (NameList::default(), Vec::new(), Vec::new());
             stored.item_numbers.iter().try_for_each(|number| names.push(&number.to_string()))?;
@@ -104,7 +104,7 @@ impl ModelFile {
 }
 
 /// The core answers whatever a model's parts hold. The commands count on each part being whole.
-fn with_parts_that_agree(model: Model) -> Result<Model, ImageError> {
+fn check_parts(model: &Model) -> Result<(), ImageError> {
     let (predictor, items, users) =
         (&model.predictor, model.item_count(), model.user_names.ends.len());
     let (floats, bytes) = (predictor.items.biases.len(), model.int8.count());
@@ -123,7 +123,7 @@ fn with_parts_that_agree(model: Model) -> Result<Model, ImageError> {
         && of_items.iter().all(|&len| len == 0 || len == items)
         && of_users.iter().all(|&len| len == 0 || len == users)
         && model.rated.ends.is_sorted();
-    if agree { Ok(model) } else { Err(ImageError::Inconsistent) }
+    if agree { Ok(()) } else { Err(ImageError::Inconsistent) }
 }
 
 pub fn save(model: &Model, file: &OutputFile) -> Result<()> {

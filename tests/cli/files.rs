@@ -42,3 +42,12 @@ fn a_closed_pipe_ends_quietly() {
         assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
     }
 }
+
+#[test]
+fn a_report_with_no_output_named_replaces_only_an_earlier_report() {
+    let folder = Folder::new();
+    folder.ok("report");
+    folder.ok("report");
+    folder.write("report.html", "the quarter's sales").says("report", 1, &["-o"]);
+    assert_eq!(folder.read("report.html"), b"the quarter's sales");
+}

@@ -43,6 +43,9 @@ fn running_out_of_memory_is_an_error() {
     let rows = (0..40_000).map(|id| format!("{id},{id},{}\n", id % 5));
     folder.write("r.csv", rows.collect::<String>());
     assert_refused(&folder, "$0 pca r.csv --of users --components 9999", "out of memory");
+    let few = "$0 pca few.csv --of users --components 4000000000";
+    let folder = folder.write("few.csv", generated(9, 20, |liking| liking));
+    assert_eq!(in_shell(folder, &format!("ulimit -v 400000; {few}")).0, Some(0));
 }
 
 #[test]

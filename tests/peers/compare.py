@@ -7,6 +7,7 @@ import alternating
 import factorization
 import large
 import lists
+import pages
 import rows
 from harness import Places
 
@@ -24,6 +25,7 @@ GROUPS = {
     "top": lists.top_ten,
     "all": lists.everyone,
     "replay": lists.replay,
+    "report": pages.reports,
     "index": partial(large.searches, sizes=(17_632, 100_000)),
     "index-million": partial(large.searches, sizes=(1_000_000,)),
 }

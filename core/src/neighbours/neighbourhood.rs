@@ -80,11 +80,16 @@ impl<'a> Neighbourhood<'a> {
         let centre = self.centre;
         for own in history {
             let own_value = own.value - centre;
-            for other in self.by_item.row(own.index as usize) {
-                if let Some(slot) = self.slots.get_mut(other.index as usize) {
+            let slots = &mut *self.slots;
+            let mut add = |other: &Entry| {
+                if let Some(slot) = slots.get_mut(other.index as usize) {
                     slot.overlap.add(own_value, other.value - slot.centre);
                 }
-            }
+            };
+            // Four to a turn, as the loop's own jumps can take a third of the time.
+            let (fours, rest) = self.by_item.row(own.index as usize).as_chunks::<4>();
+            fours.iter().for_each(|four| four.iter().for_each(&mut add));
+            rest.iter().for_each(add);
         }
         let similarity = self.similarity;
         self.for_each_reached(history, |slot| slot.similarity = similarity.measure(&slot.overlap));

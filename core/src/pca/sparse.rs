@@ -21,7 +21,8 @@ pub(crate) const fn is_wide(rows: usize, columns: usize) -> bool {
 
 /// How long the memory for [`of_ratings`] must be.
 pub const fn ratings_memory(columns: usize, components: usize) -> usize {
-    let by_rows = Solver::memory(columns / WIDE, components);
+    let rows = columns / WIDE;
+    let by_rows = Solver::memory(rows, if components < rows { components } else { rows });
     words_for(&[Analysis::memory(columns, components), columns.saturating_mul(LANES), by_rows])
 }
 

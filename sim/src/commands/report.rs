@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use picorec::{Rating, tour};
@@ -10,7 +10,7 @@ use crate::input::RatingsOptions;
 use crate::input::catalogue::Catalogue;
 use crate::input::names::NameList;
 use crate::output::file::OutputFile;
-use crate::page::ratings::RatingsPage;
+use crate::page::{self, ratings::RatingsPage};
 use crate::splits::{self, Split};
 use crate::threads::Threads;
 use crate::training::{Algo, Recipe, Settings};
@@ -23,9 +23,9 @@ const FOLDS: u8 = 5;
 pub struct Report {
     /// The ratings or events. Use - for standard input [default: the built-in table]
     data: Option<PathBuf>,
-    /// Where to write the page
-    #[arg(short, long, value_name = "FILE", default_value = "report.html")]
-    output: PathBuf,
+    /// Where to write the page [default: report.html, unless that is some other page]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
     /// Show people under their ids, not as Person A, B and so on
     #[arg(long)]
     show_ids: bool,
@@ -53,7 +53,7 @@ impl Report {
             self.settings = as_in_the_tour(self.settings);
         }
         let inputs = [self.data.as_deref(), self.test.as_deref(), self.items.as_deref()];
-        let output = OutputFile::check(&self.output, &inputs)?;
+        let output = OutputFile::check(self.output()?, &inputs)?;
         let model_file = output.check_second(self.save_model.as_deref(), &inputs)?;
 
         let (dataset, split) = match &self.data {
@@ -73,6 +73,15 @@ impl Report {
             },
         };
         page.write(dataset, split, &output, model_file.as_ref())
+    }
+
+    fn output(&self) -> Result<&Path> {
+        let usual = Path::new("report.html");
+        ensure!(
+            self.output.is_some() || !usual.exists() || page::is_ours(usual),
+            "report.html is not a page of picorec's: name the output with -o"
+        );
+        Ok(self.output.as_deref().unwrap_or(usual))
     }
 
     fn read(&self, path: &Path) -> Result<(Dataset, Split)> {

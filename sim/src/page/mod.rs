@@ -35,6 +35,10 @@ fn write(file: &OutputFile, body: &str, scripts: &[&str], data: &Value) -> Resul
     Ok(())
 }
 
+pub fn is_ours(path: &Path) -> bool {
+    std::fs::read_to_string(path).is_ok_and(|page| page.contains("<title>picorec</title>"))
+}
+
 /// Without its folders, which are nobody else's business.
 fn file_name(path: &Path) -> String {
     match path.file_name() {

@@ -45,6 +45,11 @@ impl Query {
         parts: &Parts<'_>,
         &[a, b, c, d]: &[u32; 4],
     ) -> [i32; 4] {
+        // Ranks from 17 to 32 are the usual ones, and a known length saves most of the checks.
+        if let (2, (rows, _)) = (parts.plan.chunks, parts.rows.as_chunks::<2>()) {
+            let row = |item: u32| rows.get(item as usize).unwrap_or(&[[0; CHUNK]; 2]);
+            return bytes::four_dots(simd, &self.0, [row(a), row(b), row(c), row(d)]);
+        }
         bytes::four_dots(simd, &self.0, [parts.row(a), parts.row(b), parts.row(c), parts.row(d)])
     }
 }
