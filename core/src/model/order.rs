@@ -17,6 +17,7 @@ use crate::{ItemId, heap, slices};
 /// The factors that are multiplied out before the rest are bounded.
 pub(super) const HEAD: usize = 4;
 const BLOCK_LEN: usize = 16;
+const USUAL_RANK: usize = 32;
 /// Stretches a bound to cover the rounding in it and in the score.
 const ROUNDING: f32 = 2e-5;
 
@@ -209,7 +210,14 @@ impl<'a> ScanOrder<'a> {
             if ceiling.is_finite() {
                 return vectorized!(simd => {
                     let query = FloatQuery { simd, model: *model, user, head, ceiling, bias_unit, norm_step, tail_step };
-                    self.scan(&query, sieve, top);
+                    // With the usual rank known to the compiler, the person's factors stay in registers.
+                    match user.factors.first_chunk::<USUAL_RANK>() {
+                        Some(factors) if model.rank == USUAL_RANK && !cfg!(target_os = "none") => {
+                            let (model, user) = (Predictor { rank: USUAL_RANK, ..*model }, Row { factors, ..user });
+                            self.scan(&FloatQuery { model, user, ..query }, sieve, top);
+                        }
+                        _ => self.scan(&query, sieve, top),
+                    }
                 });
             }
         }

@@ -74,7 +74,9 @@ impl<Map: Fn(&[Entry]) -> (f32, f32)> Rows<'_, Map> {
 
 #[inline(always)]
 fn add(first: &Lanes, second: &Lanes) -> Lanes {
-    core::array::from_fn(|lane| first[lane] + second[lane])
+    let mut sum = *first;
+    sum.iter_mut().zip(second).for_each(|(sum, value)| *sum += value);
+    sum
 }
 
 fn minus_mean(vectors: &[Lanes]) -> Lanes {
