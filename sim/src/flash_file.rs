@@ -21,7 +21,7 @@ impl FlashFile {
     /// Makes a blank one if there is none. A file of anything else is left alone.
     pub fn open(output: &OutputFile) -> Result<Self> {
         let (path, name) = (output.path, output.path.display());
-        if path.metadata().map_or(true, |old| old.len() == 0) {
+        if path.metadata().map_or(true, |old| old.is_file() && old.len() == 0) {
             output.replace(|out| Ok(out.write_all(&[0xFF; BYTES])?))?;
         }
         let file = File::options()

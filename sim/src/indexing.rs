@@ -31,7 +31,7 @@ impl IndexBuffers {
         for ((purpose, memory), recall) in
             [Purpose::Lists, Purpose::Similar].into_iter().zip(&mut self.0).zip(&mut recalls)
         {
-            *memory = vec![0.0; Graph::memory(model.item_count(), model.predictor.rank,)];
+            *memory = vec![0.0; Graph::memory(model.item_count(), model.predictor.rank)];
             let [tuning, checking] = [0, 1].map(|half| Probe::new(&model, purpose, half));
             let (tuning, checking) = (tuning?, checking?);
             let is_enough = |graph: Graph| {

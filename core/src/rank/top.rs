@@ -5,7 +5,7 @@ use crate::{ItemId, heap};
 
 /// A list this short is kept in order, worst first, which mispredicts fewer branches than a heap. A
 /// chip has no predictor to please.
-const SHORT: usize = if cfg!(target_os = "none") { 0 } else { 32 };
+const SHORT: usize = 32;
 
 /// An id with the score that ranked it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -128,7 +128,7 @@ impl<'a, Id: Copy + Ord> Top<'a, Id> {
 
     #[inline(always)]
     fn is_short(&self) -> bool {
-        self.places.len().wrapping_sub(1) < SHORT
+        !cfg!(target_os = "none") && (1..=SHORT).contains(&self.places.len())
     }
 
     #[inline(always)]
