@@ -41,8 +41,8 @@ pub fn similarity(ratings: &Ratings<[Rating; 100_000]>) {
         for (row, user) in rows.iter_mut().zip([first, second]) {
             ratings.of_user(user).iter().for_each(|rating| row[rating.item.index()] = rating.value);
         }
-        // SAFETY: both rows are as long as it is told.
         peer.count(&mut || {
+            // SAFETY: both rows are as long as it is told.
             _ = black_box(unsafe { arm_cosine_distance_f32(&rows[0], &rows[1], ITEMS) })
         });
     }
