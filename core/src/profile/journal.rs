@@ -325,6 +325,9 @@ impl Profiles<'_> {
     fn restore(&mut self, stored: &Trace) -> Result<(), ProfileError> {
         if stored.tag() != CROWD {
             self.check(stored.tag() as usize).map_err(|_| ProfileError::Capacity)?;
+        } else if stored.weight < 0 {
+            // The crowd counts only choices, and scores are divided by its total.
+            return Ok(());
         }
         let table = self.table_mut(stored.tag() as usize);
         let is_weaker = |trace: &Trace| {

@@ -193,17 +193,38 @@ fn a_later_format_or_fewer_people_leave_the_flash_alone_and_a_shorter_history_op
     assert_eq!(open(&mut flash, SMALL), Err(ProfileError::Version));
 }
 
+/// A snapshot of any numbers, with the right checksums.
+fn forged(generation: u32, counts: &[u8], traces: &[[u8; 20]]) -> Flash {
+    let numbers = [generation, traces.len() as u32].map(u32::to_le_bytes);
+    let bytes =
+        [b"PRJ\x01", numbers.as_flattened(), counts, &[0; 4], traces.as_flattened()].concat();
+    let mut flash = Flash::new(6, 0);
+    for (slot, payload) in flash.cells.chunks_mut(16).zip(bytes.chunks(12)) {
+        slot[..payload.len()].copy_from_slice(payload);
+        crate::image::reseal(slot);
+    }
+    flash
+}
+
+#[test]
+fn a_crowd_of_negative_weight_leaves_the_scores_of_a_new_device() {
+    let (model, mut trace) = (catalogue("a b c d e"), [0; 20]);
+    trace[..8].copy_from_slice(&[1, 0, 0, 0, 0, 0xFF, 0xFF, 0]);
+    trace[12..14].copy_from_slice(&(-2560i16).to_le_bytes());
+    let [odd, new] = [&[trace][..], &[]].map(|traces| {
+        let mut profiles = profiles(&model, SMALL);
+        Journal::open(forged(1, &[0; 104], traces), &mut profiles).unwrap();
+        profiles.recommend(0, None, &mut [Scored::default(); 3]).unwrap().to_vec()
+    });
+    assert_eq!(odd, new);
+}
+
 #[test]
 fn an_event_is_kept_whatever_numbers_the_snapshot_before_it_held() {
     let model = catalogue("a b c d e");
     let huge_counts = [[0; 4], 9e11f32.to_le_bytes()].concat().repeat(13);
     for (generation, blend) in [(u32::MAX, vec![0; 104]), (1, huge_counts)] {
-        let (mut flash, mut profiles) = (Flash::new(6, 0), profiles(&model, SMALL));
-        let bytes = [b"PRJ\x01", &generation.to_le_bytes()[..], &[0; 4], &blend, &[0; 4]].concat();
-        for (slot, payload) in flash.cells.chunks_mut(16).zip(bytes.chunks(12)) {
-            slot[..12].copy_from_slice(payload);
-            crate::image::reseal(slot);
-        }
+        let (mut flash, mut profiles) = (forged(generation, &blend, &[]), profiles(&model, SMALL));
         let (mut journal, _) = Journal::open(&mut flash, &mut profiles).unwrap();
         // Enough to fill the bank, so that the next generation is written.
         for _ in 0..40 {
