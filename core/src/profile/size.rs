@@ -28,7 +28,7 @@ impl Size {
         self.people * self.history + self.crowd
     }
 
-    /// How long the memory for [`Profiles::new`] must be, with a model of this rank. It is
+    /// How long the memory for [`super::Profiles::new`] must be, with a model of this rank. It is
     /// `usize::MAX` for a size that is out of range.
     pub const fn memory(&self, rank: usize) -> usize {
         if !self.is_possible() || rank > Model::MAX_RANK {
