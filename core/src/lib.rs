@@ -57,6 +57,9 @@ mod random;
 mod slices;
 mod workers;
 
+/// Off for bare metal, where some shortcuts would cost more flash than they are worth.
+const IS_HOST: bool = cfg!(not(target_os = "none"));
+
 pub use factors::{FixedFactors, Sgd};
 pub use ids::{Index, ItemId, UserId};
 #[cfg(feature = "runtime-simd")]

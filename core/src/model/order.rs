@@ -212,7 +212,7 @@ impl<'a> ScanOrder<'a> {
                     let query = FloatQuery { simd, model: *model, user, head, ceiling, bias_unit, norm_step, tail_step };
                     // With the usual rank known to the compiler, the person's factors stay in registers.
                     match user.factors.first_chunk::<USUAL_RANK>() {
-                        Some(factors) if model.rank == USUAL_RANK && !cfg!(target_os = "none") => {
+                        Some(factors) if model.rank == USUAL_RANK && crate::IS_HOST => {
                             let (model, user) = (Predictor { rank: USUAL_RANK, ..*model }, Row { factors, ..user });
                             self.scan(&FloatQuery { model, user, ..query }, sieve, top);
                         }

@@ -56,7 +56,7 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// With this many slots, `item-knn` takes a few lists' time to get ready, and then lists far faster.
+    /// With this many slots on a host, `item-knn` takes a few lists' time to get ready, and then lists far faster.
     pub fn slots_for_many_lists(&self) -> usize {
         let count = if self.algorithm == Algorithm::ItemKnn { self.nearest.count() } else { 0 };
         let items = if count > 0 { self.item_count() } else { 0 };
@@ -221,6 +221,7 @@ impl<'a> Focus<'a> {
         let mut top = Top::new(places);
         let predictor = &self.model.predictor;
         let ballot = if let Voters::Nearest(ballot) = self.voters { Some(ballot) } else { None };
+        let ballot = ballot.filter(|_| crate::IS_HOST);
         // Far more than a tally's rounding.
         let slack = 1e-3 * (predictor.scale.max.abs() + predictor.scale.min.abs());
         vectorized!(simd => for item in (0..self.model.item_count()).map(ItemId::at) {

@@ -69,7 +69,8 @@ impl<'a> Ballot<'a> {
         [users, items]: [usize; 2],
         memory: &'a mut [f32],
     ) -> Result<Self, CapacityError> {
-        let has_room_for_fans = users == 0
+        let has_room_for_fans = crate::IS_HOST
+            && users == 0
             && memory.len()
                 >= Self::memory(0, items)
                     .saturating_add(Self::memory_for_fans(items, nearest.count()));
@@ -105,7 +106,7 @@ impl<'a> Ballot<'a> {
     pub(crate) fn focus(&mut self, history: &[Entry], bias: f32, own: usize) {
         self.sums.fill(Sums::default());
         self.rough.fill(Sums::default());
-        for entry in history {
+        for entry in history.iter().filter(|_| crate::IS_HOST) {
             let residual = self.residuals.of(entry, bias);
             for fan in self.fans.row(entry.index as usize) {
                 if let Some(sums) = self.rough.get_mut(fan.index as usize) {

@@ -87,7 +87,9 @@ impl<'a> Neighbourhood<'a> {
                 }
             };
             // Four to a turn, as the loop's own jumps can take a third of the time.
-            let (fours, rest) = self.by_item.row(own.index as usize).as_chunks::<4>();
+            let others = self.by_item.row(own.index as usize);
+            let (fours, rest) =
+                if crate::IS_HOST { others.as_chunks::<4>() } else { (&[][..], others) };
             fours.iter().for_each(|four| four.iter().for_each(&mut add));
             rest.iter().for_each(add);
         }

@@ -128,7 +128,7 @@ impl<'a, Id: Copy + Ord> Top<'a, Id> {
 
     #[inline(always)]
     fn is_short(&self) -> bool {
-        !cfg!(target_os = "none") && (1..=SHORT).contains(&self.places.len())
+        crate::IS_HOST && (1..=SHORT).contains(&self.places.len())
     }
 
     #[inline(always)]
